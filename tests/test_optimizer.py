@@ -16,6 +16,11 @@ WORDS = f"words = FOREACH ({TEXT}) GENERATE file, FLATTEN(TOKENIZE(line)) AS wor
 INDEX = WORDS + "r = FOREACH (GROUP words BY word) { f = DISTINCT words.file; GENERATE group, COUNT(f), f; }"
 TABLE = "t = LOAD 'table' AS (k:chararray, n:int, m:map[int]);"
 SCRIPTS = {
+    "anti_join": TABLE
+    + "u = FILTER t BY n == 2; r = FILTER (COGROUP t BY k, u BY k) BY IsEmpty(u); r = FOREACH r GENERATE t;",
+    "group_before_copying": TABLE + "r = FOREACH (CUBE t BY CUBE(k, n)) GENERATE group, COUNT(cube), COUNT_STAR(cube);",
+    "join_date_steps": TABLE + "r = FOREACH t GENERATE ToDate(n * 86400000L) AS d; r = FOREACH r GENERATE GetDay(d);",
+    "read_numbers": TABLE + "r = FOREACH t GENERATE n;",
     "drop_repeats": INDEX,
     "filter_groups": TABLE + "r = FILTER (GROUP t BY k) BY COUNT(t) > 1;",
     "explode_tokens": WORDS + "r = words;",

@@ -16,15 +16,20 @@ from pyglet_latin.engine.collecting import OPTIMIZATIONS
 from pyglet_latin.engine.scalars import build, or_empty
 from pyglet_latin.plan import expressions as ex
 from pyglet_latin.plan.expressions import Expr
+from pyglet_latin.plan.types import DATETIME, INTEGERS, TEXTS
 from pyglet_latin.values.dtypes import dtype
-from pyglet_latin.values.task import per_batch, scattered
+from pyglet_latin.values.task import by_distinct_value, per_batch, scattered
 
 _INLINE_DEPTH = 4
 
 
-def with_values(frame: pl.LazyFrame, values: Mapping[str, Expr], keep: Iterable[str] | None = None) -> pl.LazyFrame:
+def with_values(
+    frame: pl.LazyFrame, values: Mapping[str, Expr], keep: Iterable[str] | None = None, *, by_value: bool = True
+) -> pl.LazyFrame:
     """The frame with these columns added or, given `keep`, with those columns and these alone."""
     compiler = _Compiler()
+    if by_value:
+        compiler.share_by_value(values.values())
     results = {name: compiler.compile(value) for name, value in values.items() if value != ex.column(name, value.type)}
     for _, columns in sorted(compiler.levels.items()):
         frame = frame.with_columns(**columns)
@@ -35,13 +40,32 @@ def with_values(frame: pl.LazyFrame, values: Mapping[str, Expr], keep: Iterable[
 
 
 def evaluate(frame: pl.DataFrame, values: Mapping[str, Expr]) -> pl.DataFrame:
-    return with_values(frame.lazy(), values, ()).collect(engine="in-memory", optimizations=OPTIMIZATIONS)
+    return with_values(frame.lazy(), values, (), by_value=False).collect(
+        engine="in-memory", optimizations=OPTIMIZATIONS
+    )
 
 
 class _Compiler:
     def __init__(self) -> None:
         self.levels: dict[int, dict[str, pl.Expr]] = defaultdict(dict)
         self._names: dict[Expr, str] = {}
+
+    def share_by_value(self, values: Iterable[Expr]) -> None:
+        """Costly values of one column are computed together, and once for each of its values if those repeat."""
+        by_source = defaultdict[Expr, list[Expr]](list)
+        for value in dict.fromkeys(values):
+            if len(value.columns) == 1 and any(map(_is_costly, parts := list(value.walk()))) and value.is_repeatable:
+                by_source[next(part for part in parts if isinstance(part, ex.Column))].append(value)
+        for source, own in by_source.items():
+            if source.type in (*TEXTS, *INTEGERS):
+                row, [name] = ex.make_tuple(own), source.columns
+                rows = partial(by_distinct_value, partial(_of_one_column, row, name))
+                self.levels[0][shared := f"#shared{len(self._names)}"] = per_batch(
+                    rows, [pl.col(name)], dtype(row.type)
+                )
+                for position, value in enumerate(own):
+                    self._names[value] = f"#part{len(self._names)}"
+                    self.levels[1][self._names[value]] = pl.col(shared).struct.field(str(position))
 
     def compile(self, value: Expr) -> pl.Expr:
         if value in self._names:
@@ -111,6 +135,14 @@ class _Compiler:
         return per_batch(
             run, [*map(pl.col, columns)] or [pl.int_range(pl.len())], dtype(value.type), whole=_draws(value)
         )
+
+
+def _is_costly(part: Expr) -> bool:
+    return part.type is DATETIME or (isinstance(part, ex.Call) and part.python)
+
+
+def _of_one_column(value: Expr, name: str, values: pl.Series) -> pl.Series:
+    return evaluate(values.to_frame(name), {"#value": value}).to_series()
 
 
 _INLINE = (ex.Element, ex.Item, ex.MakeTuple, ex.Constant, ex.IsNull, ex.Not, ex.Nth)

@@ -8,6 +8,7 @@ from dask.bag import Bag
 from polars._typing import JoinBuildSide, MaintainOrderJoin
 
 from pyglet_latin.engine.expressions import with_values
+from pyglet_latin.engine.fingerprints import join_keys
 from pyglet_latin.engine.flow import Flow, call, make_bag, references
 from pyglet_latin.engine.grouping import zipped
 from pyglet_latin.engine.job import Job, Stage
@@ -18,7 +19,7 @@ from pyglet_latin.plan.expressions import Expr
 from pyglet_latin.plan.operators import Join, Origin
 from pyglet_latin.values.keys import key
 
-_MAY_GO_WHOLE = {"inner": (1, 0), "left": (1,), "right": (0,), "full": ()}
+_MAY_GO_WHOLE = {"inner": (1, 0), "left": (1,), "right": (0,), "full": (), "anti": (1,)}
 
 
 def join(job: Job, operator: Join, inputs: Sequence[Flow], columns: Sequence[str], origin: Origin) -> Flow:
@@ -27,6 +28,7 @@ def join(job: Job, operator: Join, inputs: Sequence[Flow], columns: Sequence[str
         flow.then(origin, partial(_keyed, names, keys))
         for flow, keys in zip(inputs, (operator.left_keys, operator.right_keys), strict=True)
     ]
+    with_whole = {side: partial(_with_whole_side, operator, names, columns, side) for side in (0, 1)}
     stages: dict[int, Stage] = {}
     for side in (
         (1,) if operator.replicated else sorted(_MAY_GO_WHOLE[operator.kind], key=lambda side: flows[side].size)
@@ -34,17 +36,15 @@ def join(job: Job, operator: Join, inputs: Sequence[Flow], columns: Sequence[str
         stages[side] = job.stage(flows[side], origin)
         flows[side] = stages[side].flow()
         if operator.replicated or stages[side].size <= job.task_bytes // 2:
-            kernel = partial(_with_whole_side, operator, names, columns, side)
             # Each batch builds the small side's hash table anew, so a batch should be the larger of the two.
-            large = flows[1 - side].wrapped(partial(bundled, min(2 * stages[side].size, job.task_bytes)))
-            return large.then(origin, kernel, whole(stages[side], origin))
+            large = flows[1 - side].wrapped(partial(bundled, min(4 * stages[side].size, job.task_bytes)))
+            return large.then(origin, with_whole[side], whole(stages[side], origin))
     both = [stages.get(side) or job.stage(flows[side], origin) for side in (0, 1)]
     if not names:
-        kernel = partial(_with_whole_side, operator, names, columns, 1)
         blocks = (
             make_bag(f"{origin.label} block", [call(_joined, each)], [both[1].bag]) for each in references(both[1].bag)
         )
-        return Flow.union([both[0].flow().then(origin, kernel, block) for block in blocks])
+        return Flow.union([both[0].flow().then(origin, with_whole[1], block) for block in blocks])
     return zipped(
         shuffle(job, both, Ranges(names, Ties.MEETING), origin),
         partial(_join, operator, names, columns),
@@ -90,9 +90,12 @@ def _join(
     build: JoinBuildSide = (
         "auto" if whole_side is None or operator.ordered else "prefer_right" if whole_side else "prefer_left"
     )
-    joined = left.join(right, on=names, how=operator.kind, coalesce=False, maintain_order=order, build_side=build)
-    if has_copies and operator.kind != "inner":
-        # A copied row has a partner somewhere, so it must not be padded where it finds none.
+    on = join_keys(left.collect_schema(), names)
+    joined = left.join(right, on, operator.kind, coalesce=False, maintain_order=order, build_side=build)
+    # A copied row has a partner somewhere, so it must not count as alone where it finds none.
+    if has_copies and operator.kind == "anti":
+        joined = joined.filter(~pl.col(COPY))
+    elif has_copies and operator.kind != "inner":
         copies = pl.col(COPY), pl.col(f"{COPY}_right")
         joined = joined.filter(
             copies[0].ne_missing(True) & copies[1].ne_missing(True)

@@ -12,7 +12,7 @@ from pyglet_latin.plan.operators import Attach, Check, Columns, Explode, Filter,
 from pyglet_latin.plan.types import OpenTuple, TupleType
 from pyglet_latin.values.dtypes import empty_frame
 from pyglet_latin.values.printing import to_text
-from pyglet_latin.values.tokens import pieces
+from pyglet_latin.values.tokens import pieces, pieces_of_blocks
 
 _CONDITION = "#condition"
 
@@ -39,8 +39,10 @@ def explode(operator: Explode, frame: pl.LazyFrame) -> pl.LazyFrame:
 
 def tokens(operator: Tokens, frame: pl.LazyFrame) -> pl.LazyFrame:
     name = operator.token.name
-    found = pieces(pl.col(operator.text.name), operator.delimiters)
-    frame = frame.with_columns((found.list.unique() if operator.distinct else found).alias(name))
+    split = pieces_of_blocks if operator.of_blocks else pieces
+    frame = frame.with_columns(
+        split(pl.col(operator.text.name), operator.delimiters, distinct=operator.distinct).alias(name)
+    )
     return frame.drop(operator.text.name).explode(name).filter(pl.col(name).ne_missing(""))
 
 

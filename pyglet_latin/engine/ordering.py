@@ -15,6 +15,7 @@ from pyglet_latin.engine.job import Job, Stage
 from pyglet_latin.engine.partitions import Partition
 from pyglet_latin.engine.ranges import Ranges, Ties
 from pyglet_latin.engine.shuffle import shuffle
+from pyglet_latin.engine.sorting import sorted_plainly, sorted_rows
 from pyglet_latin.plan.expressions import Column, Constant, Expr
 from pyglet_latin.plan.operators import Limit, Origin, Rank, Sort
 from pyglet_latin.values.keys import is_own_key, key, ordered_bytes
@@ -42,9 +43,10 @@ def _with_keys(keys: dict[str, Expr], frame: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _sorted(ranges: Ranges, limit: int | None, columns: Sequence[str] | None, frame: pl.LazyFrame) -> pl.LazyFrame:
-    flags = list(ranges.descending)
-    frame = frame.sort(*ranges.keys, descending=flags, nulls_last=flags, maintain_order=True)
-    frame = frame if limit is None else frame.head(min(limit, 2**32 - 1))
+    if limit is None:
+        frame = sorted_rows(collect(frame), ranges.keys, ranges.descending)
+    else:
+        frame = sorted_plainly(frame, ranges.keys, ranges.descending).head(min(limit, 2**32 - 1))
     return frame if columns is None else frame.select(*columns)
 
 

@@ -29,15 +29,9 @@ def scan(job: Job, operator: Scan, origin: Origin) -> Flow:
 
     def reading(splits: list[Split]) -> _Reading:
         kind = operator.loader.tag if operator.tag else None
-        tags = {file: numbers.get(tag := kind.of(file), tag) for file, _, _ in splits} if kind else {}
-        return _Reading(
-            operator.loader,
-            wanted,
-            splits,
-            operator.tag,
-            tags,
-            origin,
-        )
+        tags = [numbers.get(tag := kind.of(each.file), tag) for each in splits] if kind else []
+        plain = [(*file, start, end) for file, start, end in splits]
+        return _Reading(operator.loader, wanted, plain, operator.tag, tags, origin)
 
     return Flow.of((call(reading(each).batches) for each in tasks), [], operator.size)
 
@@ -66,30 +60,36 @@ class _Reading:
 
     loader: Loader
     wanted: Wanted
-    splits: list[Split]
+    splits: list[tuple[str, int, str, int, int]]
+    """Plain tuples pickle several times as fast."""
     tag: Column | None
-    tags: Mapping[InputFile, str | int]
+    tags: Sequence[str | int]
+    """One for each split, or none."""
     origin: Origin
 
     def batches(self) -> Batches:
         task, label = current_task(), self.origin.label
         task.batch = None
+        splits = [Split(InputFile(url, size, relative), start, end) for url, size, relative, start, end in self.splits]
+        tags = {split.file: tag for split, tag in zip(splits, self.tags, strict=False)}
         with located(self.origin.span):
-            for batch in self.loader.read(self.splits, self.wanted) if self.splits else ():
+            for batch in self.loader.read(splits, self.wanted) if splits else ():
                 task.batch = batch
                 task.counters.add_total(label, "rows read", batch.records or batch.frame.height)
-                yield self._tagged(batch)
-        size = sum(split.end - split.start for split in self.splits)
+                yield self._tagged(batch, tags)
+        size = sum(split.end - split.start for split in splits)
         task.counters.add_total(label, "bytes read", size - task.unread_bytes)
         if task.batch is None:
-            yield self._tagged(Batch(empty_frame(self.wanted.columns()), []))
+            yield self._tagged(Batch(empty_frame(self.wanted.columns()), []), tags)
 
-    def _tagged(self, batch: Batch) -> pl.LazyFrame:
+    def _tagged(self, batch: Batch, known: Mapping[InputFile, str | int]) -> pl.LazyFrame:
         if self.tag is None:
             return batch.frame.lazy()
-        tags = pl.Series(self.tag.name, [self.tags[file] for file, _ in batch.runs], dtype(self.tag.type))
+        tags = pl.Series(self.tag.name, [known[file] for file, _ in batch.runs], dtype(self.tag.type))
         if len(tags) == 1:
             return batch.frame.lazy().with_columns(pl.lit(tags).first())
+        if len(tags) == batch.frame.height and all(rows == 1 for _, rows in batch.runs):
+            return batch.frame.lazy().with_columns(tags)
         lengths = pl.Series([rows for _, rows in batch.runs], dtype=pl.UInt32)
         return batch.frame.lazy().with_columns(tags.repeat_by(lengths).explode())
 

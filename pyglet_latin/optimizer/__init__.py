@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Collection
 
+from pyglet_latin.optimizer.anti_join import anti_join
 from pyglet_latin.optimizer.drop_repeats import drop_repeats
 from pyglet_latin.optimizer.explode_tokens import explode_tokens
 from pyglet_latin.optimizer.filter_groups import filter_groups
 from pyglet_latin.optimizer.flatten_unions import flatten_unions
 from pyglet_latin.optimizer.fuse_bags import fuse_bags
+from pyglet_latin.optimizer.group_before_copying import group_before_copying
 from pyglet_latin.optimizer.ignore_order import ignore_order
+from pyglet_latin.optimizer.join_date_steps import join_date_steps
 from pyglet_latin.optimizer.name_positions import name_positions
 from pyglet_latin.optimizer.narrow_bags import narrow_bags
 from pyglet_latin.optimizer.number_tags import number_tags
@@ -15,6 +18,7 @@ from pyglet_latin.optimizer.prune_columns import prune_columns
 from pyglet_latin.optimizer.push_filters import push_filters
 from pyglet_latin.optimizer.push_limits import push_limits
 from pyglet_latin.optimizer.read_line_blocks import read_line_blocks
+from pyglet_latin.optimizer.read_numbers import read_numbers
 from pyglet_latin.optimizer.reuse_order import reuse_order
 from pyglet_latin.optimizer.two_level_distinct import two_level_distinct
 from pyglet_latin.plan.traversal import Plan
@@ -28,7 +32,10 @@ RULES: tuple[Callable[[Plan], Plan], ...] = (
     fuse_bags,
     name_positions,
     push_filters,
+    anti_join,
     prune_columns,
+    group_before_copying,
+    join_date_steps,
     explode_tokens,
     read_line_blocks,
     drop_repeats,
@@ -37,6 +44,7 @@ RULES: tuple[Callable[[Plan], Plan], ...] = (
     ignore_order,
     number_tags,
     filter_groups,
+    read_numbers,
 )
 
 

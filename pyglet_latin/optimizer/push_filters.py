@@ -14,7 +14,7 @@ from pyglet_latin.plan.traversal import Plan, consumer_counts, rebuild, top_down
 
 _MOST_CARRIED = 16
 """Keeps planning linear in a long chain of filters."""
-_FILTERABLE_SIDES = {"inner": (0, 1), "left": (0,), "right": (1,), "full": ()}
+_FILTERABLE_SIDES = {"inner": (0, 1), "left": (0,), "right": (1,), "full": (), "anti": (0,)}
 
 
 def push_filters(plan: Plan) -> Plan:

@@ -58,8 +58,14 @@ def _seen_whole(value: Expr) -> set[str]:
 def _split(node: Node, group: Group, sets: list[str]) -> Node:
     [source], [keys] = node.inputs, group.keys_by_input
     measures = {name: each for name, each in group.measures.items() if name not in sets}
+    carried: dict[str, Measure] = {}
+    if len(sets) == 1 and not group.measures[sets[0]].where and all(each.is_plain for each in measures.values()):
+        # The one DISTINCT sees every row, so it can aggregate for the others on its way.
+        states = {name: new_column(each.type, name) for name, each in measures.items()}
+        carried = {states[name].name: each for name, each in measures.items()}
+        measures = {name: each.merging(states[name]) for name, each in measures.items()}
     # The plain input is also what keeps a key whose sets are all filtered away.
-    sides = [(source, keys)] if measures or all(group.measures[name].where for name in sets) else []
+    sides = [(source, keys)] if (measures and not carried) or all(group.measures[name].where for name in sets) else []
     for name in sets:
         measure = group.measures[name]
         is_built = isinstance(measure.value, ex.MakeTuple) and measure.value.args
@@ -68,6 +74,6 @@ def _split(node: Node, group: Group, sets: list[str]) -> Node:
         rows = source.then(Filter(measure.where), node.origin) if measure.where else source
         row = measure.value.with_args(*columns[len(keys) :]) if is_built else columns[-1]
         measures[name] = Measure(measure.type, row, len(sides))
-        sides.append((rows.then(Group(columns, (values,), {}), node.origin), columns[: len(keys)]))
+        sides.append((rows.then(Group(columns, (values,), carried), node.origin), columns[: len(keys)]))
     operator = replace(group, keys_by_input=tuple(keys for _, keys in sides), measures=measures, nulls_match=True)
     return Node(operator, tuple(each for each, _ in sides), node.origin)

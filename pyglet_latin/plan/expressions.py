@@ -68,6 +68,14 @@ class Expr:
         return any(arg.has_effects for arg in self.args)
 
     @cached_property
+    def is_repeatable(self) -> bool:
+        """Whether equal rows give equal results, or the same error."""
+        return not any(
+            isinstance(part, Random) or (isinstance(part, Call) and part.effects and part.python)
+            for part in self.walk()
+        )
+
+    @cached_property
     def uses_element(self) -> bool:
         return any(arg.uses_element for arg in (self.args[:1] if self.binds_element else self.args))
 

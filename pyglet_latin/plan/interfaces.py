@@ -84,6 +84,13 @@ class Layout(NamedTuple):
     """The schema for a LOAD with no AS clause, if that is not `row` itself."""
 
 
+class Number(NamedTuple):
+    """What a field of text is to be cast to."""
+
+    type: Type
+    label: str
+
+
 @dataclass(frozen=True)
 class Wanted:
     """The columns that a loader must give."""
@@ -97,10 +104,12 @@ class Wanted:
     """The schema that the script applies, without the tag."""
     condition: Expr | None = None
     """Over the wanted columns. Rows for which it is not true may be left out."""
-    batch_bytes: int = 2**23
+    batch_bytes: int = 2**24
     """About how much input should go into one batch."""
     line_blocks: bool = False
     """A row may hold many lines, with line feeds between them. Only for a loader that has a `blank_line`."""
+    numbers: Mapping[str, Number] = field(default_factory=dict)
+    """The columns to give as numbers. Only for a loader that `reads_numbers`."""
 
     def columns(self) -> dict[str, Type]:
         row = self.row
@@ -108,6 +117,7 @@ class Wanted:
             name: row.fields[position].type if isinstance(row, TupleType) else row.item
             for name, position in self.positions.items()
         }
+        found |= {name: number.type for name, number in self.numbers.items()}
         return found | ({self.whole_row: row} if self.whole_row else {})
 
 
@@ -147,6 +157,7 @@ class Loader(ABC):
     """It runs Python for each row, so it needs processes to use several cores."""
     blank_line: BlankLine | None = None
     """Set if the first field is usually the whole line: what that field is for a blank line."""
+    reads_numbers: bool = False
 
     def layout(self, source: Input, declared: TupleType | None) -> Layout:
         """`declared` is the script's AS clause, without the tag."""

@@ -243,6 +243,17 @@ class Measure:
     where: Expr | None = None
     shrink: Expr | None = None
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether its state is one value, which Polars updates row by row."""
+        return self.reducer is not None and self.reducer.settle is None
+
+    def merging(self, states: Column) -> Measure:
+        """For a plain measure: the same result, from its states for parts of the rows."""
+        assert self.reducer
+        merge = self.reducer.merge
+        return Measure(self.type, states, reducer=Reducer(f"total {self.reducer.name}", merge, merge))
+
     def rewritten(self, change: Change) -> Measure:
         return replace(self, value=change(self.value), where=self.where and change(self.where))
 
@@ -271,11 +282,14 @@ class Group(Operator):
         )
 
 
-type JoinKind = Literal["inner", "left", "right", "full"]
+type JoinKind = Literal["inner", "left", "right", "full", "anti"]
 
 
 class Join(Operator):
-    """Two inputs with no column in common. Null keys match nothing. With no keys it is CROSS."""
+    """Two inputs with no column in common. Null keys match nothing. With no keys it is CROSS.
+
+    An anti join gives the rows of its first input that match nothing.
+    """
 
     kind: JoinKind
     left_keys: tuple[Expr, ...]
@@ -285,7 +299,7 @@ class Join(Operator):
     """Whether the rows must come in the same order on every run."""
 
     def columns(self, *inputs: Columns) -> Columns:
-        return {**inputs[0], **inputs[1]}
+        return inputs[0] if self.kind == "anti" else {**inputs[0], **inputs[1]}
 
     def rewritten(self, change: Change) -> Self:
         return replace(self, left_keys=_changed(self.left_keys, change), right_keys=_changed(self.right_keys, change))

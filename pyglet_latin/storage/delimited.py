@@ -1,14 +1,19 @@
 """Fields between delimiters, with no quoting: how PigStorage and STREAM read and write them."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import IO
 
 import polars as pl
 
 from pyglet_latin.errors import PigError
 from pyglet_latin.plan.interfaces import Wanted
-from pyglet_latin.plan.types import INTEGERS, OpenTuple, RowType
+from pyglet_latin.plan.types import FRACTIONS, INTEGERS, OpenTuple, RowType, Type
+from pyglet_latin.storage.batching import losses_in
 from pyglet_latin.storage.lines import Block, Piece
+from pyglet_latin.values.casts import parse
+from pyglet_latin.values.dtypes import dtype
+from pyglet_latin.values.numbers import prints_plainly
 from pyglet_latin.values.printing import joined, to_text
 from pyglet_latin.values.task import current_task
 
@@ -29,23 +34,40 @@ def from_whole_rows(rows: pl.Series, wanted: Wanted) -> pl.DataFrame:
 
 def read_fields(block: Block, delimiter: str, wanted: Wanted) -> pl.DataFrame:
     if wanted.whole_row or len(delimiter.encode()) > 1:
-        return from_whole_rows(block.lines().to_frame().select(split_fields(pl.first(), delimiter)).to_series(), wanted)
+        texts = from_whole_rows(
+            block.lines().to_frame().select(split_fields(pl.first(), delimiter)).to_series(), wanted
+        )
+    elif wanted.numbers and (fields := _with_plain_numbers(block, delimiter, wanted)) is not None:
+        return fields
+    else:
+        texts = _by_polars(block, delimiter, wanted, {})
+    with losses_in([piece.file for piece in block.pieces], block.file_with):
+        return texts.with_columns(parse(texts[name], *number).alias(name) for name, number in wanted.numbers.items())
+
+
+def _with_plain_numbers(block: Block, delimiter: str, wanted: Wanted) -> pl.DataFrame | None:
+    """None if any number needs Java's rules, or a warning."""
+    types = {wanted.positions[name]: dtype(number.type) for name, number in wanted.numbers.items()}
+    try:
+        fields = _by_polars(block, delimiter, wanted, types)
+    except pl.exceptions.ComputeError:
+        return None
+    return fields if all(each.is_finite().all() for each in fields if each.dtype.is_float()) else None
+
+
+def _by_polars(block: Block, delimiter: str, wanted: Wanted, types: Mapping[int, pl.DataType]) -> pl.DataFrame:
     data, extra = block.for_polars()
     fields = pl.scan_csv(
         data,
         has_header=False,
         separator=delimiter,
         quote_char=None,
-        schema={str(position): pl.String for position in range(max(wanted.positions.values()) + 1)},
+        schema={str(at): types.get(at, pl.String) for at in range(max(wanted.positions.values()) + 1)},
         extra_columns="ignore",
         missing_columns="insert",
         truncate_ragged_lines=True,
     )
-    return (
-        fields.select(**{name: pl.col(str(position)) for name, position in wanted.positions.items()})
-        .collect()
-        .slice(extra)
-    )
+    return fields.select(**{name: pl.col(str(at)) for name, at in wanted.positions.items()}).collect().slice(extra)
 
 
 def count_ragged_rows(block: Block, delimiter: str, rows: int, width: int) -> None:
@@ -125,14 +147,19 @@ def write_fields(frame: pl.DataFrame, row: RowType, delimiter: str, file: IO[byt
         texts = [joined(pl.first(), row, delimiter)]
     else:
         texts = [
-            pl.col(name) if of in INTEGERS else to_text(pl.col(name), of)
+            pl.col(name) if _prints_alike(frame[name], of) else to_text(pl.col(name), of)
             for name, of in zip(frame.columns, row.types, strict=True)
         ]
     plain = len(delimiter.encode()) == 1
     if not plain:
         texts = [pl.concat_str([each.cast(pl.String).fill_null("") for each in texts], separator=delimiter)]
-    lines = frame.select(each.alias(str(position)) for position, each in enumerate(texts))
-    lines.write_csv(file, include_header=False, separator=delimiter if plain else "\t", quote_style="never")
+    lines = frame.lazy().select(each.alias(str(position)) for position, each in enumerate(texts))
+    lines.sink_csv(file, include_header=False, separator=delimiter if plain else "\t", quote_style="never")
+
+
+def _prints_alike(values: pl.Series, of: Type) -> bool:
+    """Whether Polars writes the values as Pig does."""
+    return of in INTEGERS or (of in FRACTIONS and prints_plainly(values).all())
 
 
 def parse_delimiter(written: str) -> str:

@@ -2,13 +2,14 @@
 
 import codecs
 import io
+import os
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Lock
-from typing import IO
+from typing import IO, NamedTuple
 
 import polars as pl
 
@@ -29,8 +30,7 @@ _OPENING_FILES = Lock()
 _MISTAKEN_STARTS = b"\x1f\x78\x28\xef"
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(NamedTuple):
     """Lines of one file, each ending in a line feed."""
 
     file: InputFile
@@ -139,20 +139,23 @@ class LineLoader(Loader):
 
     def pieces(self, split: Split, size: int) -> Iterator[Piece]:
         starts_file = split.start == 0
+        for data in (self.encoding.is_native and _small_file(split, size)) or self._chunks(split, size):
+            data = data.removeprefix(codecs.BOM_UTF8) if starts_file else data
+            if starts_file and 0 in data[:4] and data[:200].count(0) * 3 > len(data[:200]):
+                what, cause = "files hold many null characters", "UTF-16; pass --encoding utf-16-le or utf-16-be"
+                current_task().lose(what, 1, data[:20].decode(errors="replace"), cause, split.file.url)
+            if b"\r" in data:
+                data = data.replace(b"\r\n", b"\n")
+                data = data if self.keeps_lone_cr else data.replace(b"\r", b"\n")
+            if data:
+                yield Piece(split.file, data if data.endswith(b"\n") else data + b"\n", starts_file)
+            starts_file = False
+
+    def _chunks(self, split: Split, size: int) -> Iterator[bytes]:
         with open_input(split.file.url) as file:
-            for data in (
+            yield from (
                 self._raw(file, split, size) if self.encoding.is_native else self._decoded(file, split.file, size)
-            ):
-                data = data.removeprefix(codecs.BOM_UTF8) if starts_file else data
-                if starts_file and b"\0" in data[:4] and data[:200].count(0) * 3 > len(data[:200]):
-                    what, cause = "files hold many null characters", "UTF-16; pass --encoding utf-16-le or utf-16-be"
-                    current_task().lose(what, 1, data[:20].decode(errors="replace"), cause, split.file.url)
-                if b"\r" in data:
-                    data = data.replace(b"\r\n", b"\n")
-                    data = data if self.keeps_lone_cr else data.replace(b"\r", b"\n")
-                if data:
-                    yield Piece(split.file, data if data.endswith(b"\n") else data + b"\n", starts_file)
-                starts_file = False
+            )
 
     def _raw(self, file: IO[bytes], split: Split, size: int) -> Iterator[bytes]:
         if split.start == 0 and split.end >= split.file.size:
@@ -177,6 +180,21 @@ class LineLoader(Loader):
                     yield (data + rest).encode()
             except UnicodeError as error:
                 raise self.encoding.failure(name, error) from None
+
+
+def _small_file(split: Split, largest: int) -> list[bytes] | None:
+    """A small local file in one system call, since a buffered stream costs more than the reading."""
+    url, size, _ = split.file
+    if split.start or not 0 < split.end == size <= min(largest, _SMALLEST_READ):
+        return None
+    if not is_local(url) or not is_splittable(url):
+        return None
+    descriptor = os.open(url, os.O_RDONLY)
+    try:
+        data = os.read(descriptor, size + 1)
+    finally:
+        os.close(descriptor)
+    return [data] if len(data) == size else None
 
 
 def _rest_of_line(file: IO[bytes], name: InputFile) -> bytes:

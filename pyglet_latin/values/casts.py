@@ -67,7 +67,10 @@ def once(function: Callable[[pl.Expr], pl.Expr], value: pl.Expr, result: pl.Data
 def parse(text: pl.Series, target: Type, label: str = "") -> pl.Series:
     reading = partial(_parse, target=target, label=label)
     parsed = reading(text) if target in INTEGERS or target in FRACTIONS else by_distinct_value(reading, text)
-    if parsed.null_count() > text.null_count() and len(lost := text.filter(parsed.is_null() & (text != ""))):
+    if parsed.null_count() == text.null_count():
+        return parsed
+    unread = text.filter(parsed.is_null())
+    if len(lost := unread.filter(unread.str.strip_chars(" \t") != "")):
         kind = str(target) if isinstance(target, Atom) else type(target).__name__.removesuffix("Type").lower()
         what = f"values{f' of {label}' if label else ''} that do not read as {kind} became null"
         current_task().lose(what, len(lost), lost[0], _likely_cause(lost[0], label, target))

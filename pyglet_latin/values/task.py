@@ -15,7 +15,7 @@ from pyglet_latin.plan.interfaces import Batch
 from pyglet_latin.source import Span
 
 NANOSECONDS = "#nanoseconds"
-_SAMPLED_VALUES = 2000
+_SAMPLED_VALUES, _FEWEST_VALUES = 20_000, 8000
 
 
 class Loss(NamedTuple):
@@ -166,10 +166,11 @@ def scattered(values: pl.Series, mask: pl.Series) -> pl.Series:
 
 def by_distinct_value(function: Callable[[pl.Series], pl.Series], values: pl.Series) -> pl.Series:
     """`function(values)`, computed once for each value where a sample shows that they repeat much."""
-    if len(values) < 4 * _SAMPLED_VALUES or values.head(_SAMPLED_VALUES).n_unique() > _SAMPLED_VALUES // 2:
+    sample = values.head(_SAMPLED_VALUES)
+    if len(values) < _FEWEST_VALUES or sample.n_unique() > len(sample) // 2:
         return function(values)
     known = values.unique().to_frame("value")
-    with (trial := Task(current_task().settings)).active():
+    with (trial := Task(current_task().settings, place=current_task().place)).active():
         results = function(known["value"])
     if trial.counters.losses:
         # Each row that lost something must be counted.

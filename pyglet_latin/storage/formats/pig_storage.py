@@ -46,6 +46,7 @@ def _options(arguments: Arguments) -> _Options:
 @reads("PigStorage")
 class PigLoader(DelimitedLoader):
     blank_line = BlankLine.NULL
+    reads_numbers = True
 
     def __init__(self, arguments: Arguments) -> None:
         self._options = _options(arguments)
