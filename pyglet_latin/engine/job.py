@@ -22,7 +22,6 @@ from pyglet_latin.values.task import Counters
 SPLIT_SETTING = "pig.maxCombinedSplitSize"
 _WORTH_A_TASK = MEGABYTE
 _PARTITIONS_PER_MEMORY = 12
-_LARGEST_PARTITION = 4096 * MEGABYTE
 _MOST_LAZY_LINKS = 200_000
 """A lazy job shuffles by plain tasks, and each partition of the result then depends on each of the input."""
 
@@ -111,16 +110,17 @@ class Job:
         tasks = self.threads * max(rounds, 1)
         return max(ceil(total / tasks), 1 if self.processes > 1 else _WORTH_A_TASK)
 
-    def holds_at_once(self, size: int) -> bool:
+    def _holds_at_once(self, size: int) -> bool:
         """Within one process Polars' own threads share a partition, so a shuffle serves only to bound memory."""
-        room = min(self.runner.memory // _PARTITIONS_PER_MEMORY, _LARGEST_PARTITION) if self.runner else 0
+        memory = self.runner.memory if self.runner and self.runner.is_cluster else 0
+        room = min(memory // _PARTITIONS_PER_MEMORY, 8 * self.task_bytes)
         return self.processes == 1 and not self.chosen_bytes and size <= max(2 * self.task_bytes, room)
 
     def partition_count(self, stages: Sequence[Stage]) -> int:
         """For a shuffle."""
         size, inputs = sum(stage.size for stage in stages), sum(stage.bag.npartitions for stage in stages)
         count = ceil(size / self.task_bytes)
-        if self.holds_at_once(size):
+        if self._holds_at_once(size):
             return 1
         if self.chosen_bytes:
             count = min(count, max(2 * inputs, size // MEGABYTE))

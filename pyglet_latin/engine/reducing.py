@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, islice
 
 import polars as pl
 
@@ -18,7 +18,7 @@ from pyglet_latin.plan.operators import Measure, Origin
 from pyglet_latin.values.keys import is_own_key, key
 
 _SAMPLED_ROWS, _SAMPLED_BYTES = 50_000, 2**22
-_FEW, _NEARLY_ALL = 0.1, 0.9
+_FEW, _NEARLY_ALL = 0.4, 0.9
 """Shares of sampled rows that have a key of their own."""
 _FINGERPRINT, _FIRST_ROW = "#fingerprint", "#first row"
 
@@ -63,21 +63,31 @@ class Side:
 
     def _combined(self, bundle_bytes: int, batches: Batches) -> Batches:
         """Samples show what pays: few keys are reduced as they come, many in bundles, distinct ones not at all."""
+        leading = collect_in_pieces(islice(batches, 1))
+        first = next(in_bundles(leading, _SAMPLED_BYTES))
+        columns = [*self._key_columns, *self.measures]
+        if self._is_plain and self._variety(first) <= _FEW:
+            bundles = map(pl.DataFrame.lazy, chain([first], in_bundles(leading, _SAMPLED_BYTES)))
+            reduced = (collect(self._reduce(each, has_few=True)) for each in chain(bundles, batches))
+            yield from (each.lazy().select(*columns) for each in in_bundles(reduced, bundle_bytes))
+            return
         alone = {name: self._state_alone(name) for name in self.measures}
         states = {name: each for name, each in alone.items() if each is not None}
-        columns = [*self._key_columns, *self.measures]
-        pieces = collect_in_pieces(batches)
-        first = next(in_bundles(pieces, _SAMPLED_BYTES))
-        has_few = self._variety(first) <= _FEW
-        for frame in in_bundles(chain([first], pieces), 4 * _SAMPLED_BYTES if has_few else bundle_bytes):
-            if not has_few and len(states) == len(alone) and self._variety(frame) > _NEARLY_ALL:
-                yield frame.lazy().with_columns(**states).select(*columns)
-            else:
-                yield self._reduce(frame.lazy(), has_few=has_few).select(*columns)
+        for frame in in_bundles(chain([first], leading, collect_in_pieces(batches)), bundle_bytes):
+            is_futile = (
+                len(states) == len(alone) and frame.height > _SAMPLED_ROWS and self._variety(frame) > _NEARLY_ALL
+            )
+            yield (frame.lazy().with_columns(**states) if is_futile else self._reduce(frame.lazy())).select(*columns)
 
     def _variety(self, frame: pl.DataFrame) -> float:
-        sample = frame.select(*self.forms).gather_every(max(frame.height // _SAMPLED_ROWS, 1))
-        return sample.n_unique() / max(sample.height, _SAMPLED_ROWS)
+        """From the start and from the end, since neighbouring rows tend to share keys."""
+        keys = frame.select(*self.forms)
+        sample = (
+            keys
+            if keys.height <= _SAMPLED_ROWS
+            else keys.head(_SAMPLED_ROWS // 2).vstack(keys.tail(_SAMPLED_ROWS // 2))
+        )
+        return sample.n_unique() / sample.height if sample.height else 1
 
     def _state_alone(self, name: str) -> pl.Expr | None:
         """The state of each row by itself, if that is plain."""

@@ -104,8 +104,8 @@ class Wanted:
     """The schema that the script applies, without the tag."""
     condition: Expr | None = None
     """Over the wanted columns. Rows for which it is not true may be left out."""
-    batch_bytes: int = 2**24
-    """About how much input should go into one batch."""
+    batch_bytes: int = 30 * 2**20
+    """About how much input should go into one batch. From 32 MiB on, malloc would take fresh pages for each."""
     line_blocks: bool = False
     """A row may hold many lines, with line feeds between them. Only for a loader that has a `blank_line`."""
     numbers: Mapping[str, Number] = field(default_factory=dict)

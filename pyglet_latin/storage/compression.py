@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from pyglet_latin.errors import PigError
-from pyglet_latin.storage.paths import is_opaque, name_of, open_for_reading
+from pyglet_latin.storage.paths import is_local, is_opaque, name_of, open_for_reading
 from pyglet_latin.storage.streams import explained
 
 if TYPE_CHECKING:
@@ -73,6 +73,11 @@ def extension_of(url: str) -> str:
 
 def is_compressed(url: str) -> bool:
     return bool(extension_of(url))
+
+
+def is_plain_local(url: str) -> bool:
+    extension = url[url.rfind(".") :].lower()
+    return is_local(url) and extension not in _CODECS and extension not in _UNSUPPORTED
 
 
 def is_splittable(url: str) -> bool:

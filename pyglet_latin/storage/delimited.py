@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from math import isfinite
 from typing import IO
 
 import polars as pl
@@ -10,12 +11,12 @@ from pyglet_latin.errors import PigError
 from pyglet_latin.plan.interfaces import Wanted
 from pyglet_latin.plan.types import FRACTIONS, INTEGERS, OpenTuple, RowType, Type
 from pyglet_latin.storage.batching import losses_in
-from pyglet_latin.storage.lines import Block, Piece
+from pyglet_latin.storage.lines import Block, Piece, occurrences
 from pyglet_latin.values.casts import parse
 from pyglet_latin.values.dtypes import dtype
 from pyglet_latin.values.numbers import prints_plainly
 from pyglet_latin.values.printing import joined, to_text
-from pyglet_latin.values.task import current_task
+from pyglet_latin.values.task import current_task, evaluate
 
 _USUAL_DELIMITERS = (",", "\t", ";", "|", "\x01", " ")
 _ALWAYS_COUNTED_BYTES = 2**20
@@ -32,30 +33,42 @@ def from_whole_rows(rows: pl.Series, wanted: Wanted) -> pl.DataFrame:
     return rows.to_frame().select(**columns, **({wanted.whole_row: pl.first()} if wanted.whole_row else {}))
 
 
-def read_fields(block: Block, delimiter: str, wanted: Wanted) -> pl.DataFrame:
-    if wanted.whole_row or len(delimiter.encode()) > 1:
-        texts = from_whole_rows(
-            block.lines().to_frame().select(split_fields(pl.first(), delimiter)).to_series(), wanted
-        )
-    elif wanted.numbers and (fields := _with_plain_numbers(block, delimiter, wanted)) is not None:
-        return fields
+def read_fields(block: Block, delimiter: str, wanted: Wanted, width: int = 0) -> pl.DataFrame:
+    """With a `width`, the rows that have another number of fields are counted."""
+    is_plain = not wanted.whole_row and len(delimiter.encode()) == 1
+    # When Polars reads every field, it refuses a long row, and a short one ends in null.
+    reads_all = sorted(wanted.positions.values()) == list(range(width))
+    fields = _if_clean(block, delimiter, wanted, reads_all) if is_plain and (wanted.numbers or reads_all) else None
+    if fields is None:
+        reads_all, fields = False, _with_parsed_numbers(block, delimiter, wanted, is_plain)
+    if width and (not reads_all or fields[max(wanted.positions, key=wanted.positions.__getitem__)].has_nulls()):
+        _count_ragged_rows(block, delimiter, fields.height, width)
+    return fields
+
+
+def _if_clean(block: Block, delimiter: str, wanted: Wanted, refuses_long_rows: bool) -> pl.DataFrame | None:
+    """None if any number needs Java's rules or a warning, or if a row is refused."""
+    types = {wanted.positions[name]: dtype(number.type) for name, number in wanted.numbers.items()}
+    try:
+        fields = _by_polars(block, delimiter, wanted, types, refuses_long_rows)
+    except pl.exceptions.ComputeError, pl.exceptions.SchemaError:
+        return None
+    # A sum is finite only if all its terms are.
+    return fields if all(isfinite(each.sum()) for each in fields if each.dtype.is_float()) else None
+
+
+def _with_parsed_numbers(block: Block, delimiter: str, wanted: Wanted, is_plain: bool) -> pl.DataFrame:
+    if is_plain:
+        texts = _by_polars(block, delimiter, wanted, {}, False)
     else:
-        texts = _by_polars(block, delimiter, wanted, {})
+        texts = from_whole_rows(evaluate(lambda lines: split_fields(lines, delimiter), block.lines()), wanted)
     with losses_in([piece.file for piece in block.pieces], block.file_with):
         return texts.with_columns(parse(texts[name], *number).alias(name) for name, number in wanted.numbers.items())
 
 
-def _with_plain_numbers(block: Block, delimiter: str, wanted: Wanted) -> pl.DataFrame | None:
-    """None if any number needs Java's rules, or a warning."""
-    types = {wanted.positions[name]: dtype(number.type) for name, number in wanted.numbers.items()}
-    try:
-        fields = _by_polars(block, delimiter, wanted, types)
-    except pl.exceptions.ComputeError:
-        return None
-    return fields if all(each.is_finite().all() for each in fields if each.dtype.is_float()) else None
-
-
-def _by_polars(block: Block, delimiter: str, wanted: Wanted, types: Mapping[int, pl.DataType]) -> pl.DataFrame:
+def _by_polars(
+    block: Block, delimiter: str, wanted: Wanted, types: Mapping[int, pl.DataType], refuses_long_rows: bool
+) -> pl.DataFrame:
     data, extra = block.for_polars()
     fields = pl.scan_csv(
         data,
@@ -63,14 +76,14 @@ def _by_polars(block: Block, delimiter: str, wanted: Wanted, types: Mapping[int,
         separator=delimiter,
         quote_char=None,
         schema={str(at): types.get(at, pl.String) for at in range(max(wanted.positions.values()) + 1)},
-        extra_columns="ignore",
+        extra_columns="raise" if refuses_long_rows else "ignore",
         missing_columns="insert",
-        truncate_ragged_lines=True,
+        truncate_ragged_lines=not refuses_long_rows,
     )
     return fields.select(**{name: pl.col(str(at)) for name, at in wanted.positions.items()}).collect().slice(extra)
 
 
-def count_ragged_rows(block: Block, delimiter: str, rows: int, width: int) -> None:
+def _count_ragged_rows(block: Block, delimiter: str, rows: int, width: int) -> None:
     """Counts the rows that have fewer or more than the declared number of fields."""
     mark = delimiter.encode()
     if mark not in block.data and width == 1:
@@ -78,7 +91,7 @@ def count_ragged_rows(block: Block, delimiter: str, rows: int, width: int) -> No
     first_line = block.data[: block.data.index(b"\n")]
     usual = first_line.count(mark)
     # Counting the delimiters of each line would double the cost of reading, so a large block's total speaks for it.
-    if len(block.data) > _ALWAYS_COUNTED_BYTES and _occurrences(block.data, mark) == rows * usual:
+    if len(block.data) > _ALWAYS_COUNTED_BYTES and occurrences(block.data, mark) == rows * usual:
         if usual + 1 != width:
             for file, amount in block.runs(rows):
                 _note_ragged(file.url, amount, first_line.decode(), delimiter, width)
@@ -95,17 +108,6 @@ def count_ragged_rows(block: Block, delimiter: str, rows: int, width: int) -> No
         for *_, number, line in kinds.agg(pl.len(), pl.col("line").first()).sort("text", "long").iter_rows():
             _note_ragged(file.url, number, line, delimiter, width)
         start += amount
-
-
-def _occurrences(data: bytes, mark: bytes) -> int:
-    if len(mark) > 1:
-        return data.count(mark)
-    import numpy as np
-
-    values = np.frombuffer(data, np.uint8)
-    return sum(
-        int(np.count_nonzero(values[start : start + 2**20] == mark[0])) for start in range(0, len(values), 2**20)
-    )
 
 
 def _note_ragged(file: str, amount: int, line: str, delimiter: str, width: int) -> None:

@@ -22,7 +22,8 @@ from pyglet_latin.plan.types import (
     Type,
 )
 from pyglet_latin.storage.batching import losses_in
-from pyglet_latin.storage.lines import Block
+from pyglet_latin.storage.json_nested import read_nested
+from pyglet_latin.storage.lines import Block, occurrences
 from pyglet_latin.values.casts import cast
 from pyglet_latin.values.dtypes import dtype
 from pyglet_latin.values.foreign import field_names, import_as
@@ -99,7 +100,7 @@ class JsonReader:
     def read(self, block: Block) -> pl.Series:
         """A tuple of the chosen fields for each line."""
         data, _ = block.for_polars()
-        rows = self._natively(data, block.data.count(b"\n"))
+        rows = self._natively(data, occurrences(block.data, b"\n"))
         with losses_in([piece.file for piece in block.pieces], block.file_with):
             if rows is not None:
                 unusual = self._unusual(rows, block.lines)
@@ -121,6 +122,8 @@ class JsonReader:
         if b"\\" in data and _HALF_A_CHARACTER.search(data):
             return None
         chosen = self._chosen
+        if (nested := read_nested(data, lines, _foreign(chosen, False))) is not None:
+            return nested
         for members in dict.fromkeys(_foreign(chosen, flat) for flat in (False, True)):
             assert isinstance(members, pl.Struct)
             try:
@@ -204,8 +207,7 @@ def _may_differ(value: pl.Expr, foreign: Any) -> pl.Expr:
         case pl.Map():
             return _may_differ(value.map.values(), pl.List(foreign.value))
     if foreign == pl.String:
-        is_number = value.cast(pl.Float64, strict=False).is_not_null()
-        return is_number | value.str.starts_with("{") | value.str.starts_with("[")
+        return value.cast(pl.Binary).bin.get(0, null_on_oob=True).is_in(list(b"-0123456789[{"))
     return value.is_null() & False
 
 

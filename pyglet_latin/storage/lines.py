@@ -16,13 +16,14 @@ import polars as pl
 from pyglet_latin import limits
 from pyglet_latin.errors import PigError
 from pyglet_latin.plan.interfaces import Batch, InputFile, Loader, Split, Wanted
-from pyglet_latin.storage.compression import is_splittable, open_input
+from pyglet_latin.storage.compression import is_plain_local, is_splittable, open_input
 from pyglet_latin.storage.paths import is_local
 from pyglet_latin.values.task import current_task
 
 ENCODING_SETTING = "pyglet.encoding"
 ENCODING_ERRORS_SETTING = "pyglet.encoding.errors"
 _SMALLEST_READ = 2**16
+_COUNTED_AT_ONCE = 2**20
 _MANY_FILES = 1000
 _OPENING_FILES = Lock()
 """Two threads that both open small files spend their time handing each other the GIL."""
@@ -58,7 +59,7 @@ class Block:
         """For a batch with a row for each line."""
         if len(self.pieces) == 1:
             return [(self.pieces[0].file, rows)]
-        return [(piece.file, piece.data.count(b"\n")) for piece in self.pieces]
+        return [(piece.file, occurrences(piece.data, b"\n")) for piece in self.pieces]
 
     def file_with(self, text: str) -> InputFile | None:
         return next((piece.file for piece in self.pieces if text.encode() in piece.data), None)
@@ -66,7 +67,7 @@ class Block:
     def joined_lines(self, wanted: Wanted) -> Batch:
         """A row for each piece."""
         texts = pl.Series([piece.data for piece in self.pieces], dtype=pl.Binary).cast(pl.String)
-        lines = sum(piece.data.count(b"\n") for piece in self.pieces)
+        lines = sum(occurrences(piece.data, b"\n") for piece in self.pieces)
         frame = pl.DataFrame(dict.fromkeys(wanted.positions, texts))
         return Batch(frame, [(piece.file, 1) for piece in self.pieces], self.file_with, lines)
 
@@ -182,12 +183,21 @@ class LineLoader(Loader):
                 raise self.encoding.failure(name, error) from None
 
 
+def occurrences(data: bytes, mark: bytes) -> int:
+    """NumPy counts one byte several times as fast as Python does, and without the GIL."""
+    if len(mark) > 1 or len(data) < _COUNTED_AT_ONCE // 4:
+        return data.count(mark)
+    import numpy as np
+
+    values = np.frombuffer(data, np.uint8)
+    starts = range(0, len(values), _COUNTED_AT_ONCE)
+    return sum(int(np.count_nonzero(values[start : start + _COUNTED_AT_ONCE] == mark[0])) for start in starts)
+
+
 def _small_file(split: Split, largest: int) -> list[bytes] | None:
     """A small local file in one system call, since a buffered stream costs more than the reading."""
     url, size, _ = split.file
-    if split.start or not 0 < split.end == size <= min(largest, _SMALLEST_READ):
-        return None
-    if not is_local(url) or not is_splittable(url):
+    if split.start or not 0 < split.end == size <= min(largest, _SMALLEST_READ) or not is_plain_local(url):
         return None
     descriptor = os.open(url, os.O_RDONLY)
     try:

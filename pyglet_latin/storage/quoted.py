@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import IO
 
 import polars as pl
@@ -113,11 +113,11 @@ class Dialect:
         held: Piece | None = None
         for piece in pieces:
             if held:
-                piece = replace(held, data=held.data + piece.data)
+                piece = held._replace(data=held.data + piece.data)
             end = self._closed_length(piece.data)
             _check_size(len(piece.data) - end, piece.file)
             if end:
-                yield replace(piece, data=piece.data[:end])
+                yield piece._replace(data=piece.data[:end])
             held = Piece(piece.file, piece.data[end:], piece.starts_file and not end) if end < len(piece.data) else None
         if held:
             line = held.data[:60].decode(errors="replace").partition("\n")[0]

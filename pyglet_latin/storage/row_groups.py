@@ -20,6 +20,7 @@ _HUGE_GROUP_BYTES = 2**28
 """Polars holds a whole row group at once, so pyarrow reads one this large, a little at a time."""
 _BYTES_PER_VALUE = 8
 """A dictionary-encoded value takes almost no room in the file, but it does in memory."""
+_SIGNS_OF_CHANGE = ("etag", "generation", "mtime", "modificationtime")
 _ORDERED_AS: dict[object, Type] = {
     pl.Boolean: BOOLEAN,
     pl.Int8: INT,
@@ -37,7 +38,8 @@ _ORDERED_AS: dict[object, Type] = {
 def open_parquet(file: InputFile) -> Iterator[RowGroups]:
     from pyarrow.parquet import ParquetFile
 
-    footer = None if is_opaque(file.url) else _footer(file.url, _version(file.url))
+    version = None if is_opaque(file.url) else _version(file.url)
+    footer = _footer(file.url, version) if version else None
     with _open(file.url) as stream:
         yield RowGroups(file, ParquetFile(stream, metadata=footer, buffer_size=2**23, coerce_int96_timestamp_unit="ms"))
 
@@ -51,12 +53,13 @@ def _open(url: str) -> Any:
 
 
 def _version(url: str) -> Hashable:
-    """Changes when the file does."""
+    """Changes when the file does. None if its file system gives no sign of that."""
     if is_local(url):
         status = os.stat(url)
         return status.st_ino, status.st_size, status.st_ctime_ns
     system, path = file_system(url)
-    return str(system.ukey(path))
+    facts = system.info(path)
+    return str(facts) if any(name.lower() in _SIGNS_OF_CHANGE for name in facts) else None
 
 
 @lru_cache(maxsize=32)

@@ -95,14 +95,22 @@ def stored_names(wanted: Wanted) -> dict[str, str]:
 
 def conformed(frame: pl.DataFrame, wanted: Wanted, file: InputFile) -> pl.DataFrame:
     """The wanted columns of a frame that has a file's own names and types. Those that it lacks are null."""
-    places, types, columns = {name: at for at, name in enumerate(frame.columns)}, wanted.columns(), {}
+    places, types = {name: at for at, name in enumerate(frame.columns)}, wanted.columns()
+    columns: dict[str, pl.Expr | pl.Series] = {}
     for column, name in stored_names(wanted).items():
         if name in places:
-            columns[column] = import_as(pl.nth(places[name]), frame.dtypes[places[name]], types[column], name)
+            stored = pl.nth(places[name])
+            imported = import_as(stored, frame.dtypes[places[name]], types[column], name)
+            columns[column] = frame.to_series(places[name]) if imported is stored else imported
         else:
             columns[column] = pl.repeat(None, frame.height, dtype=dtype(types[column]))
             count_absent(name, frame.height, file)
-    return frame.select(**columns)
+    # Even a query that changes nothing would wait its turn behind those of other tasks.
+    return (
+        pl.DataFrame(columns)
+        if all(isinstance(each, pl.Series) for each in columns.values())
+        else frame.select(**columns)
+    )
 
 
 def count_absent(name: str, rows: int, file: InputFile) -> None:

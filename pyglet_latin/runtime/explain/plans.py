@@ -35,7 +35,8 @@ def _text(node: Node, writer: Writer) -> str:
         case op.Scan(loader=loader, wanted=wanted):
             path = node.origin.span.text if node.origin.span else ""
             where = f" where {writer.text(wanted.condition)}" if wanted.condition else ""
-            columns = ", ".join(map(writer.name, node.columns)) or "no fields"
+            parsed = {name: f" as {number.type}" for name, number in wanted.numbers.items()}
+            columns = ", ".join(writer.name(name) + parsed.get(name, "") for name in node.columns) or "no fields"
             return f"Scan {path} with {type(loader).__name__.strip('_')}: {columns}{where}"
         case op.Given(row=row):
             return f"Given rows from Python: {writer.text(row)}"

@@ -54,7 +54,7 @@ class ExcelLoader(DelimitedLoader):
                 end = piece.data.index(b"\n") + 1
                 while self.options.multiline and self.dialect.scan(piece.data, end)[0]:
                     end = piece.data.index(b"\n", end) + 1
-                header, piece = piece.data[:end], replace(piece, data=piece.data[end:])
+                header, piece = piece.data[:end], piece._replace(data=piece.data[end:])
                 self._note_title(header, piece)
             if piece.data:
                 yield piece
@@ -65,7 +65,7 @@ class ExcelLoader(DelimitedLoader):
                 start, end = (self.dialect.record_start(stream, split.file, at) for at in (split.start, split.end))
             split = Split(split.file, start, end)
         for piece in self.dialect.whole_records(super().pieces(split, size)):
-            yield replace(piece, data=self.dialect.with_line_feeds(piece.data))
+            yield piece._replace(data=self.dialect.with_line_feeds(piece.data))
 
     def parse(self, block: Block, wanted: Wanted) -> Batch:
         if self.options.multiline and b'"' in block.data:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -62,7 +61,7 @@ class FixedWidthLoader(LineLoader):
             if not (piece.starts_file and self._skips_header):
                 yield piece
             elif rest := piece.data.partition(b"\n")[2]:
-                yield replace(piece, data=rest)
+                yield piece._replace(data=rest)
 
     def parse(self, block: Block, wanted: Wanted) -> Batch:
         fields = {name: trimmed(pl.first().str.slice(*self._ranges[at])) for name, at in wanted.positions.items()}

@@ -87,7 +87,7 @@ class ParquetLoader(TableLoader):
             current_task().unread_bytes += unread
             stored = [name for name in names if name in groups.schema and name not in folders]
             for frame in groups.frames(chosen, stored, wanted.batch_bytes):
-                yield conformed(frame.with_columns(constants), wanted, split.file)
+                yield conformed(frame.with_columns(constants) if constants else frame, wanted, split.file)
 
 
 def _keeping_bytes(field: Field) -> Field:

@@ -69,11 +69,8 @@ class PigLoader(DelimitedLoader):
         mark = self.delimiter.encode()
         if wanted.line_blocks and width <= 1 and not any(mark in piece.data for piece in block.pieces):
             return block.joined_lines(wanted)
-        frame = delimited.read_fields(block, self.delimiter, wanted)
-        if width:
-            self.check_delimiter(block, width)
-            delimited.count_ragged_rows(block, self.delimiter, frame.height, width)
-        return block.batch(frame)
+        self.check_delimiter(block, width)
+        return block.batch(delimited.read_fields(block, self.delimiter, wanted, width))
 
 
 @writes("PigStorage")
