@@ -28,6 +28,8 @@ def join(job: Job, operator: Join, inputs: Sequence[Flow], columns: Sequence[str
         flow.then(origin, partial(_keyed, names, keys))
         for flow, keys in zip(inputs, (operator.left_keys, operator.right_keys), strict=True)
     ]
+    if operator.kind == "anti" and job.processes > 1:
+        flows[1] = flows[1].then(origin, partial(_only_keys, names))
     with_whole = {side: partial(_with_whole_side, operator, names, columns, side) for side in (0, 1)}
     stages: dict[int, Stage] = {}
     for side in (
@@ -65,6 +67,11 @@ def _keyed(names: Sequence[str], keys: Sequence[Expr], frame: pl.LazyFrame) -> p
     return with_values(frame, values).with_columns(
         **{name: key(pl.col(name), each.type) for name, each in values.items()}
     )
+
+
+def _only_keys(names: Sequence[str], frame: pl.LazyFrame) -> pl.LazyFrame:
+    """Fewer rows to move, for a side of which only the keys count."""
+    return frame.select(*names).unique()
 
 
 def _with_whole_side(
