@@ -120,20 +120,22 @@ def test_repeated_dates_give_what_each_gives_alone(folder):
 
 
 @pytest.mark.parametrize("words_per_file", [100, 40_000])
-def test_the_index_of_long_files(words_per_file, folder):
+def test_the_index_and_the_word_count_of_long_files(words_per_file, folder):
     draw = random.Random(3)
     words = ["".join(draw.choices("abé日\0", k=draw.randint(1, 14))) for _ in range(5000)]
     (folder / "texts").mkdir()
-    index = defaultdict(list)
+    index, counts = defaultdict(list), Counter()
     for number in range(3):
         text = "".join(draw.choice(words) + draw.choice([" ", "\n", ", ", '")\r\n*']) for _ in range(words_per_file))
         (folder / f"texts/{number}").write_text(text + "end", newline="")
-        for word in set(re.findall(r'[^ ",()*\r\n]+', text + "end")):
+        counts.update(found := re.findall(r'[^ ",()*\r\n]+', text + "end"))
+        for word in set(found):
             index[word].append((str(number),))
     script = """lines = LOAD 'texts' USING TextLoader('-tagFile') AS (file:chararray, line:chararray);
         w = FOREACH lines GENERATE file, FLATTEN(TOKENIZE(line)) AS word;
         r = FOREACH (GROUP w BY word) { files = DISTINCT w.file; GENERATE group, files; }"""
     assert dict(rows_of(script)) == index
+    assert dict(rows_of(script + "r = FOREACH (GROUP w BY word) GENERATE group, COUNT(w);")) == counts
 
 
 ODD_LINES = [
@@ -199,3 +201,10 @@ def test_numbers_read_by_the_loader_equal_those_cast_from_text(lines, used, fold
         outcomes.append((repr(rows), sorted(re.findall(r"warning: (.*?) in /", caplog.text))))
     assert outcomes[0] == outcomes[1]
     assert ("declared fields" in caplog.text) == any(len(line) != 4 for line in lines)
+
+
+def test_bytes_that_are_no_text_among_many_json_lines(folder):
+    line = b'{"who":{"name":"a"},"unread":"%b"}\n'
+    (folder / "many").write_bytes(line % b"plain" * 50_000 + line % b"\xff")
+    with pytest.raises(PigError, match="many is not utf-8 text"):
+        rows_of("r = LOAD 'many' USING JsonLoader('who:(name:chararray)');")

@@ -39,8 +39,8 @@ def can_fingerprint(schema: pl.Schema, names: Sequence[str]) -> bool:
     return pl.String in types and all(each == pl.String or each.is_integer() for each in types)
 
 
-def has_long_texts(frame: pl.DataFrame, names: Sequence[str]) -> bool:
-    if frame.height < _FEWEST_ROWS or not can_fingerprint(frame.schema, names):
-        return False
-    texts = (frame[name].head(_SAMPLED_ROWS) for name in names if frame.schema[name] == pl.String)
-    return any((each.str.len_bytes() > _INLINE_BYTES).sum() * 4 > _SAMPLED_ROWS for each in texts)
+def has_slow_keys(frame: pl.DataFrame, names: Sequence[str]) -> bool:
+    """For keys that can have a fingerprint: whether there are several, or texts that are mostly long."""
+    if frame.height < _FEWEST_ROWS or len(names) > 1:
+        return frame.height >= _FEWEST_ROWS
+    return (frame[names[0]].head(_SAMPLED_ROWS).str.len_bytes() > _INLINE_BYTES).sum() * 2 > _SAMPLED_ROWS

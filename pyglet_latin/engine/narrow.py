@@ -10,9 +10,10 @@ from pyglet_latin.engine.partitions import Partition
 from pyglet_latin.errors import PigError, shorten
 from pyglet_latin.plan.operators import Attach, Check, Columns, Explode, Filter, Output, Project, Through, Tokens
 from pyglet_latin.plan.types import OpenTuple, TupleType
+from pyglet_latin.values.block_tokens import TIMES, TOKEN, block_tokens
 from pyglet_latin.values.dtypes import empty_frame
 from pyglet_latin.values.printing import to_text
-from pyglet_latin.values.tokens import pieces, pieces_of_blocks
+from pyglet_latin.values.tokens import pieces
 
 _CONDITION = "#condition"
 
@@ -38,12 +39,16 @@ def explode(operator: Explode, frame: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def tokens(operator: Tokens, frame: pl.LazyFrame) -> pl.LazyFrame:
-    name = operator.token.name
-    split = pieces_of_blocks if operator.of_blocks else pieces
-    frame = frame.with_columns(
-        split(pl.col(operator.text.name), operator.delimiters, distinct=operator.distinct).alias(name)
-    )
-    return frame.drop(operator.text.name).explode(name).filter(pl.col(name).ne_missing(""))
+    name, text, times = operator.token.name, pl.col(operator.text.name), operator.times
+    if operator.of_blocks:
+        found = block_tokens(text, operator.delimiters, distinct=operator.distinct, counted=times is not None)
+    else:
+        found = pieces(text, operator.delimiters)
+    frame = frame.with_columns(found.alias(name)).drop(operator.text.name).explode(name)
+    if times:
+        pair = pl.col(name).struct
+        frame = frame.with_columns(pair.field(TOKEN).alias(name), pair.field(TIMES).fill_null(1).alias(times.name))
+    return frame.filter(pl.col(name).ne_missing(""))
 
 
 def check(operator: Check, frame: pl.LazyFrame) -> pl.LazyFrame:

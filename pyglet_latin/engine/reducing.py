@@ -9,7 +9,7 @@ import polars as pl
 
 from pyglet_latin.engine.collecting import Batches, collect, collect_in_pieces
 from pyglet_latin.engine.expressions import with_values
-from pyglet_latin.engine.fingerprints import can_fingerprint, fingerprint, has_long_texts
+from pyglet_latin.engine.fingerprints import can_fingerprint, fingerprint, has_slow_keys
 from pyglet_latin.engine.flow import Flow
 from pyglet_latin.engine.job import Job
 from pyglet_latin.engine.partitions import in_bundles
@@ -138,7 +138,7 @@ class Side:
 
 
 def _by_texts(rows: pl.DataFrame, keys: Sequence[str], states: list[pl.Expr], *, builds_lists: bool) -> pl.LazyFrame:
-    if not builds_lists and not has_long_texts(rows, keys):
+    if not builds_lists and not has_slow_keys(rows, keys):
         return rows.lazy().group_by(*keys).agg(states)
     numbered = rows.lazy().with_row_index(_FIRST_ROW)
     groups = collect(numbered.group_by(fingerprint(keys).alias(_FINGERPRINT)).agg(pl.col(_FIRST_ROW).min(), *states))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 
 from pyglet_latin.optimizer.anti_join import anti_join
+from pyglet_latin.optimizer.count_tokens import count_tokens
 from pyglet_latin.optimizer.drop_repeats import drop_repeats
 from pyglet_latin.optimizer.explode_tokens import explode_tokens
 from pyglet_latin.optimizer.filter_groups import filter_groups
@@ -43,6 +44,7 @@ RULES: tuple[Callable[[Plan], Plan], ...] = (
     push_limits,
     ignore_order,
     number_tags,
+    count_tokens,
     filter_groups,
     read_numbers,
 )

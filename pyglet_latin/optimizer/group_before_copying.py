@@ -10,7 +10,7 @@ from pyglet_latin.plan import expressions as ex
 from pyglet_latin.plan.operators import Explode, Group, Measure, Node, new_column
 from pyglet_latin.plan.reducers import COUNT
 from pyglet_latin.plan.traversal import Plan, consumer_counts, rebuild
-from pyglet_latin.plan.types import BIGDECIMAL, DATETIME, LONG, atoms
+from pyglet_latin.plan.types import BIGDECIMAL, DATETIME, atoms
 
 _FEWEST_COPIES = 3
 
@@ -52,13 +52,13 @@ def _split(node: Node, group: Group, explode: Explode, source: Node) -> Node:
     early, late = {}, {}
     for name, measure in group.measures.items():
         state = new_column(measure.type, name)
-        late[name] = measure.merging(state)
         if measure.value.columns & explode.element.columns:
-            early[state.name] = replace(measure, value=ex.TRUE)
-            counted = ex.Case(LONG, (ex.is_null(measure.value), ex.constant(0, LONG), state))
-            late[name] = replace(late[name], value=counted)
+            early[state.name], late[name] = (
+                replace(measure, value=ex.TRUE),
+                replace(measure, where=None).weighted(state),
+            )
         else:
-            early[state.name] = measure
+            early[state.name], late[name] = measure, measure.merging(state)
     values = tuple(ex.column(name, each.type) for name, each in keys.items())
     totals = source.then(Group(tuple(keys.values()), (values,), early), node.origin)
     copied = totals.then(explode.rewritten(lambda bag: bag.substitute(keys)), node.inputs[0].origin)

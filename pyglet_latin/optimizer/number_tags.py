@@ -21,6 +21,7 @@ from pyglet_latin.plan.operators import (
     Tokens,
     new_column,
 )
+from pyglet_latin.plan.reducers import COUNT
 from pyglet_latin.plan.traversal import Plan, rebuild
 from pyglet_latin.plan.types import INT, TEXTS, BagType, TupleType
 
@@ -101,6 +102,8 @@ def _group(group: Group) -> tuple[Group, Late]:
     for name, measure in group.measures.items():
         if found := _numbered_bag(measure):
             bag, measures[bag.name], late[name] = found
+        elif measure.reducer is COUNT and (tag := _as_tag(measure.value)):
+            measures[name] = replace(measure, value=tag.args[0])
         else:
             measures[name] = measure
     return replace(group, keys=tuple(keys), keys_by_input=(tuple(values),), measures=measures), late

@@ -38,7 +38,9 @@ class Expr:
     """Whether the arguments after the first are evaluated once for each tuple of the first, a bag."""
 
     def __init_subclass__(cls) -> None:
-        dataclass(frozen=True, eq=False)(cls)
+        # Making a dataclass takes long enough to show at start-up, and one with no new field can inherit all.
+        if cls.__annotate__:
+            dataclass(frozen=True, eq=False)(cls)
 
     @cached_property
     def _identity(self) -> tuple[Any, ...]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import TYPE_CHECKING, Literal, Self, dataclass_transform
 
-from pyglet_latin.plan.expressions import Column, Expr, Reducer, column
+from pyglet_latin.plan.expressions import Case, Column, Expr, Reducer, column, constant, is_null
 from pyglet_latin.plan.interfaces import Input, InputFile, Loader, Pipe, Wanted
 from pyglet_latin.plan.types import LONG, Type
 from pyglet_latin.source import Span
@@ -173,10 +173,12 @@ class Tokens(Operator):
     """Each text is many lines."""
     distinct: bool = False
     """A text need give each of its tokens only once, in any order."""
+    times: Column | None = None
+    """With `distinct`: how many tokens a row stands for."""
 
     def columns(self, *inputs: Columns) -> Columns:
         kept = {name: of for name, of in inputs[0].items() if name != self.text.name}
-        return kept | _types([self.token])
+        return kept | _types(filter(None, [self.token, self.times]))
 
     def reads(self) -> set[str]:
         return {self.text.name}
@@ -253,6 +255,11 @@ class Measure:
         assert self.reducer
         merge = self.reducer.merge
         return Measure(self.type, states, reducer=Reducer(f"total {self.reducer.name}", merge, merge))
+
+    def weighted(self, times: Column) -> Measure:
+        """For a count: the same result, from rows that each stand for several."""
+        counted = Case(LONG, (is_null(self.value), constant(0, LONG), times))
+        return replace(self.merging(times), value=counted, where=self.where)
 
     def rewritten(self, change: Change) -> Measure:
         return replace(self, value=change(self.value), where=self.where and change(self.where))

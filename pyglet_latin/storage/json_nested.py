@@ -4,26 +4,33 @@ from typing import Any
 
 import polars as pl
 
-_WORTH_THE_IMPORT = 2**20
+_WORTH_THE_IMPORT = _SEARCHED_AT_ONCE = 2**20
 
 
 def read_nested(data: bytes, lines: int, row: Any) -> pl.DataFrame | None:
     """None unless each line is one object whose values have just the types in `row`, a struct."""
     is_nested = any(each.dtype.is_nested() for each in row.fields)
-    # These three bytes stand only between two objects, so with as many rows as lines, each line holds one.
-    if len(data) < _WORTH_THE_IMPORT or not is_nested or data.count(b"}\n{") != lines - 1:
+    if len(data) < _WORTH_THE_IMPORT or not is_nested or not _has_braces_at_line_ends(data):
         return None
     import pyarrow as pa
     from pyarrow.json import ParseOptions, ReadOptions, read_json
 
     members = ParseOptions(explicit_schema=pa.schema(_for_arrow(row)), unexpected_field_behavior="ignore")
     try:
-        # pyarrow does not check that the bytes are UTF-8.
-        pl.Series([data], dtype=pl.Binary).cast(pl.String)
         table = read_json(pa.BufferReader(data), ReadOptions(use_threads=False, block_size=len(data)), members)
-    except pa.ArrowException, pl.exceptions.PolarsError:
+    except pa.ArrowException:
         return None
     return pl.DataFrame(table) if table.num_rows == lines else None
+
+
+def _has_braces_at_line_ends(data: bytes) -> bool:
+    """No object can span such a line feed, so with as many rows as lines, each line holds one."""
+    import numpy as np
+
+    values = np.frombuffer(data, np.uint8)
+    starts = range(0, len(values), _SEARCHED_AT_ONCE)
+    ends = np.concat([np.flatnonzero(values[at : at + _SEARCHED_AT_ONCE] == ord("\n")) + at for at in starts])
+    return bool((values[ends - 1] == ord("}")).all() and (values[ends[:-1] + 1] == ord("{")).all())
 
 
 def _for_arrow(of: Any) -> Any:

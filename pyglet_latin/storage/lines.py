@@ -130,7 +130,8 @@ class LineLoader(Loader):
         size = 0
         for split in splits:
             for piece in self.pieces(split, block_bytes):
-                if pieces and size + len(piece.data) > block_bytes:
+                # A large piece starts a block, since joining it to others would copy it.
+                if pieces and size + 4 * len(piece.data) > block_bytes:
                     yield Block(pieces)
                     pieces, size = [], 0
                 pieces.append(piece)
@@ -159,7 +160,9 @@ class LineLoader(Loader):
             )
 
     def _raw(self, file: IO[bytes], split: Split, size: int) -> Iterator[bytes]:
-        if split.start == 0 and split.end >= split.file.size:
+        # Looking ahead for the end of a line spares a copy of each block.
+        looks_ahead = split.file.size > size and is_plain_local(split.file.url)
+        if split.start == 0 and split.end >= split.file.size and not looks_ahead:
             while data := file.read(min(size, max(split.end + 1, _SMALLEST_READ))):
                 yield data if data.endswith(b"\n") else data + _rest_of_line(file, split.file)
             return

@@ -3,6 +3,7 @@
 import polars as pl
 
 from pyglet_latin.values.patching import mostly
+from pyglet_latin.values.task import per_batch
 
 _WIDE = "[\U00010000-\U0010ffff]"
 _JOINING = ("CR", "Extend", "ZWJ", "SpacingMark", "Prepend", "L", "V", "T")
@@ -10,7 +11,14 @@ _WIDE_OR_JOINING = "[" + _WIDE + "".join(rf"\p{{gcb={each}}}" for each in _JOINI
 
 
 def length(text: pl.Expr) -> pl.Expr:
-    return text.str.len_chars() + text.str.count_matches(_WIDE)
+    return per_batch(_lengths, [text], pl.UInt32())
+
+
+def _lengths(texts: pl.Series) -> pl.Series:
+    """One search of all the texts costs a fraction of one search of each."""
+    lengths = texts.str.len_chars()
+    has_wide = lengths.sum() < texts.str.len_bytes().sum() and texts.str.join("").str.contains(_WIDE).item()
+    return lengths + texts.str.count_matches(_WIDE) if has_wide else lengths
 
 
 def _has_wide(text: pl.Expr, *others: pl.Expr) -> pl.Expr:
