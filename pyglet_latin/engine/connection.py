@@ -24,6 +24,9 @@ _LOOPBACK = "127.0.0.1"
 _SMALLEST_MEMORY = 300 * 10**6
 # A terminal sends Ctrl-C to the workers too. A handler, unlike SIG_IGN, is not passed on to STREAM's commands.
 _OUTLIVE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, lambda *_: None)"
+# Looking for cycles among the libraries' objects would take a fifth of a second, at the start and at the end.
+_COLLECT_SELDOM = "import atexit, gc\ngc.set_threshold(100_000)\natexit.register(gc.freeze)"
+_MESSAGE_SECONDS = 0.001
 _SETTINGS = {
     "distributed.admin.large-graph-warning-threshold": "1TB",
     # Dask's defaults leave too little room for what Polars needs while a task runs.
@@ -63,7 +66,11 @@ def connect(options: ClusterOptions) -> Iterator[Connection]:
         cluster = stack.enter_context(_local_cluster(options, os.path.abspath(folder)))
         if options.dashboard is not None:
             _log.warning("Dashboard: %s", cluster.dashboard_link)
-        yield Connection(stack.enter_context(Client(cluster, set_as_default=False)), os.path.abspath(folder))
+        client = stack.enter_context(Client(cluster, set_as_default=False))
+        # Dask holds messages back for up to 10 ms to send them together, which each stage would wait for.
+        for stream in (client.scheduler_comm, *cluster.scheduler.stream_comms.values()):
+            stream.interval = _MESSAGE_SECONDS
+        yield Connection(client, os.path.abspath(folder))
 
 
 def _client_of(scheduler: str) -> Client:
@@ -79,7 +86,11 @@ def _client_of(scheduler: str) -> Client:
 def _local_cluster(options: ClusterOptions, folder: str) -> LocalCluster:
     workers = options.workers or 1
     threads = options.threads or max(CPU_COUNT // workers, 1)
-    spawned = {"worker_class": _Nanny, "env": {"POLARS_MAX_THREADS": str(threads)}, "preload": [_OUTLIVE_CTRL_C]}
+    spawned = {
+        "worker_class": _Nanny,
+        "env": {"POLARS_MAX_THREADS": str(threads)},
+        "preload": [_OUTLIVE_CTRL_C, _COLLECT_SELDOM],
+    }
     # Dask's transport within a process would look up this machine's address by way of a public one.
     return LocalCluster(
         protocol="tcp://",

@@ -90,13 +90,15 @@ class Executor:
 
     def _runner(self, plan: Plan, outputs: Sequence[str]) -> tuple[Runner, str | None]:
         """With the temporary folder of a cluster that was started here."""
-        is_asked_for = self._client or self._options.demands_cluster
-        largest_local = _LARGEST_LOCAL_PYTHON_INPUT if _holds_the_gil(plan) else _LARGEST_LOCAL_INPUT
-        if self._options.in_process or (not is_asked_for and _input_bytes(plan) <= largest_local):
+        if self._options.in_process:
+            return LocalRunner(), None
+        holds_the_gil = _holds_the_gil(plan)
+        largest_local = _LARGEST_LOCAL_PYTHON_INPUT if holds_the_gil else _LARGEST_LOCAL_INPUT
+        if not (self._client or self._options.demands_cluster) and _input_bytes(plan) <= largest_local:
             return LocalRunner(), None
         from pyglet_latin.engine.cluster import ClusterRunner
 
-        client, folder = (self._client, None) if self._client else self._connect(plan)
+        client, folder = (self._client, None) if self._client else self._connect(holds_the_gil)
         runner = ClusterRunner(client)
         if folder is None:
             from pyglet_latin.engine.preflight import check_workers
@@ -104,11 +106,11 @@ class Executor:
             check_workers(client, [file.url for scan in _scans(plan) for file in scan.files], outputs)
         return runner, folder
 
-    def _connect(self, plan: Plan) -> Connection:
+    def _connect(self, holds_the_gil: bool) -> Connection:
         from pyglet_latin.engine.connection import connect
 
         options = self._options
-        if not options.scheduler and options.workers is None and _holds_the_gil(plan):
+        if not options.scheduler and options.workers is None and holds_the_gil:
             options = replace(options, workers=max(CPU_COUNT // (options.threads or 1), 1))
         if self._connection is None or (options.workers and not self._connection[0].workers):
             self.close()
@@ -137,8 +139,9 @@ def _scans(plan: Plan) -> list[Scan]:
 
 def _input_bytes(plan: Plan) -> float:
     given = (node.operator.rows for node in bottom_up(plan) if isinstance(node.operator, Given))
-    packed = sum(file.size for scan in _scans(plan) for file in scan.files if is_compressed(file.url))
-    in_files = sum(scan.size for scan in _scans(plan)) + packed * (_USUAL_COMPRESSION - 1)
+    scans = _scans(plan)
+    packed = sum(file.size for scan in scans for file in scan.files if is_compressed(file.url))
+    in_files = sum(scan.size for scan in scans) + packed * (_USUAL_COMPRESSION - 1)
     return in_files + sum(rows.estimated_size() for rows in given if isinstance(rows, pl.Series))
 
 
