@@ -1,7 +1,7 @@
 """Polars groups and joins much faster by one number than by long texts, so rows can stand in by 128 bits of hash.
 
-The seeds are drawn for each use, so no input can be made to collide. Among the four billion rows that one frame can
-hold, the chance that any two different keys meet is below 1 in 10^19.
+The seeds are drawn anew for each use. Among the four billion rows that one frame can hold, two different keys get the
+same 128 random bits with a chance below 1 in 10^19.
 """
 
 from collections.abc import Sequence
