@@ -1,6 +1,7 @@
 """Heavy keys, and tasks that give far more than they read. Each task may hold only a little here."""
 
 import gzip
+import pickle
 import random
 from collections import Counter
 
@@ -8,7 +9,7 @@ import pytest
 from clusters import stored
 
 from pyglet_latin import PigError
-from pyglet_latin.engine.partitions import summarize
+from pyglet_latin.engine.partitions import Partition, one_batch, summarize
 from pyglet_latin.engine.runners import LocalRunner
 
 TASK_BYTES = 40_000
@@ -108,3 +109,19 @@ def test_one_file_from_more_than_a_task_holds(largest_partition, skewed, session
     session.run("STORE (FOREACH (ORDER a BY n DESC PARALLEL 1) GENERATE n) INTO 'out';")
     assert stored("out").split() == [str(n) for n in reversed(range(ROWS))]
     assert [part.name for part in (folder / "out").glob("part-*")] == ["part-r-00000"]
+
+
+def test_a_shuffle_moves_each_text_of_a_bag_once(session, monkeypatch):
+    rows = [(n % 500, f"a text that is not short {n}") for n in range(ROWS)]
+    session.bind("a", rows, "k:int, text:chararray")
+    moved = []
+
+    def noting(*pieces):
+        moved.extend(len(pickle.dumps(Partition([each]))) for each in pieces)
+        return one_batch(*pieces)
+
+    monkeypatch.setattr("pyglet_latin.engine.shuffle.one_batch", noting)
+    session.run("SET pig.maxCombinedSplitSize 100000; b = GROUP a BY k;")
+    assert sum(len(bag) for _, bag in session["b"].collect()) == ROWS
+    assert len(moved) > 50
+    assert sum(moved) < 3 * sum(len(text) for _, text in rows)

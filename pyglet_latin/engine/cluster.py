@@ -19,7 +19,7 @@ from pyglet_latin.engine.progress import progress
 from pyglet_latin.engine.runners import LARGEST_TASK, Runner, graph_of
 from pyglet_latin.errors import PigError
 
-_TASKS_PER_MEMORY = 24
+_TASKS_PER_MEMORY = 32
 """A task may need many times the size of its data, and finished partitions need room as well."""
 _POLL_SECONDS = 0.25
 

@@ -26,12 +26,17 @@ _SMALLEST_MEMORY = 300 * 10**6
 _OUTLIVE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, lambda *_: None)"
 # Looking for cycles among the libraries' objects would take a fifth of a second, at the start and at the end.
 _COLLECT_SELDOM = "import atexit, gc\ngc.set_threshold(100_000)\natexit.register(gc.freeze)"
+_AMPLE_MEMORY = 3 * 10**9
+_FRUGAL = {"_RJEM_MALLOC_CONF": "dirty_decay_ms:100,muzzy_decay_ms:0", "ARROW_DEFAULT_MEMORY_POOL": "system"}
+"""For workers with less than that for a thread. Polars and Arrow would keep some 250 MB that they have freed."""
 _MESSAGE_SECONDS = 0.001
 _SETTINGS = {
     "distributed.admin.large-graph-warning-threshold": "1TB",
     # Dask's defaults leave too little room for what Polars needs while a task runs.
     "distributed.worker.memory.target": 0.2,
     "distributed.worker.memory.spill": 0.5,
+    "distributed.p2p.comm.buffer": "50 MiB",
+    "distributed.p2p.storage.buffer": "50 MiB",
 }
 _WITHOUT_DASHBOARD = {
     "distributed.scheduler.http.routes": [],
@@ -86,11 +91,9 @@ def _client_of(scheduler: str) -> Client:
 def _local_cluster(options: ClusterOptions, folder: str) -> LocalCluster:
     workers = options.workers or 1
     threads = options.threads or max(CPU_COUNT // workers, 1)
-    spawned = {
-        "worker_class": _Nanny,
-        "env": {"POLARS_MAX_THREADS": str(threads)},
-        "preload": [_OUTLIVE_CTRL_C, _COLLECT_SELDOM],
-    }
+    memory = _memory_limit(options.memory_limit) if options.memory_limit else MEMORY_LIMIT // workers
+    environment = {"POLARS_MAX_THREADS": str(threads)} | (_FRUGAL if memory < _AMPLE_MEMORY * threads else {})
+    spawned = {"worker_class": _Nanny, "env": environment, "preload": [_OUTLIVE_CTRL_C, _COLLECT_SELDOM]}
     # Dask's transport within a process would look up this machine's address by way of a public one.
     return LocalCluster(
         protocol="tcp://",
@@ -98,7 +101,7 @@ def _local_cluster(options: ClusterOptions, folder: str) -> LocalCluster:
         n_workers=workers,
         threads_per_worker=threads,
         processes=bool(options.workers),
-        memory_limit=_memory_limit(options.memory_limit) if options.memory_limit else MEMORY_LIMIT // workers,
+        memory_limit=memory,
         local_directory=folder,
         dashboard_address=f"{_LOOPBACK}:{options.dashboard or 0}",
         scheduler_kwargs={"dashboard": options.dashboard is not None},

@@ -130,7 +130,10 @@ def gather_within(spool: Spool, limit: int, batches: Batches) -> Partition:
         if size <= limit and not partition.spooled:
             partition.append(bundle)
         else:
-            partition.spooled.append(Spooled(spool, spool.write(bundle), bundle.height, size))
+            # Each piece becomes a partition, and a bundle is as large as one can be.
+            for half in bundle.iter_slices(bundle.height // 2 + 1) if size > limit else [bundle]:
+                partition.spooled.append(Spooled(spool, spool.write(half), half.height, frame_size(half)))
+            del half
         del bundle
     return partition
 

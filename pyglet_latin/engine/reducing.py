@@ -142,5 +142,7 @@ def _by_texts(rows: pl.DataFrame, keys: Sequence[str], states: list[pl.Expr], *,
         return rows.lazy().group_by(*keys).agg(states)
     numbered = rows.lazy().with_row_index(_FIRST_ROW)
     groups = collect(numbered.group_by(fingerprint(keys).alias(_FINGERPRINT)).agg(pl.col(_FIRST_ROW).min(), *states))
-    found = collect(rows.lazy().select(*keys).gather(groups[_FIRST_ROW]))
+    # Until it is copied, a text keeps the whole buffer that it lies in alive.
+    copied = [pl.col(pl.String) + ""] if 2 * groups.height < rows.height else []
+    found = collect(rows.lazy().select(*keys).gather(groups[_FIRST_ROW]).with_columns(copied))
     return found.hstack(groups.drop(_FINGERPRINT, _FIRST_ROW)).lazy()

@@ -12,7 +12,8 @@ from pyglet_latin.storage.paths import file_system, open_for_reading
 
 def to_bytes(frame: pl.DataFrame) -> bytes:
     """Polars locks a frame while it writes it, and deadlocks with any thread that touches that frame meanwhile."""
-    return frame.clone().write_ipc_stream(None).getvalue()
+    # In the newest format, a part of a frame would take along all the texts that its tuples and bags were cut from.
+    return frame.clone().write_ipc_stream(None, compat_level=pl.CompatLevel.oldest()).getvalue()
 
 
 def from_bytes(data: Buffer) -> pl.DataFrame:
