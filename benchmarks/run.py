@@ -12,9 +12,9 @@ from pathlib import Path
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 
-from make_data import LAST_WRITTEN, add_data_options, ensure_data
+from make_data import add_data_options, ensure_data
 from measure import Failure, Measurement, machine, markdown_table, measure, median_of
-from suites import OURS, PEERS, WORKLOADS, Workload, is_installed
+from suites import OURS, PEERS, SUITES, WORKLOADS, Workload, is_installed
 
 type Results = dict[str, Measurement]
 """By engine."""
@@ -22,10 +22,10 @@ type Results = dict[str, Measurement]
 
 def main(arguments: list[str]) -> int:
     options = parse_arguments(arguments)
-    wanted = set(options.workloads or LAST_WRITTEN)
+    wanted = set(options.workloads or SUITES)
     chosen = [each for each in WORKLOADS.values() if wanted & {each.name, each.suite}]
     suites = sorted({each.suite for each in chosen})
-    data = ensure_data(options, suites)
+    data = ensure_data(options, sorted({each.input for each in chosen}))
     faults: list[str] = []
     results = {workload: compare(workload, data, options, faults) for workload in chosen}
     print(f"Input {data.name}; whole processes, medians of {options.runs}; {machine()}.")
@@ -40,7 +40,7 @@ def main(arguments: list[str]) -> int:
 def parse_arguments(arguments: list[str]) -> Namespace:
     split = arguments.index("--") if "--" in arguments else len(arguments)
     parser = ArgumentParser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
-    names = [*LAST_WRITTEN, *WORKLOADS]
+    names = [*SUITES, *WORKLOADS]
     parser.add_argument("workloads", nargs="*", choices=names, metavar="WORKLOAD", help=", ".join(names))
     installed = [peer for peer in PEERS if is_installed(peer)]
     parser.add_argument("--peers", nargs="*", choices=installed, default=installed, help="(all that are installed)")

@@ -23,7 +23,7 @@ _SORT_FIELDS = {
 }
 _ON_BAG = ("index", "index_small_files", "word_count")
 # Pig needs further jars for these.
-_NOT_ON_PIG = ("window", "json_to_parquet", "parquet_to_json")
+_NOT_ON_PIG = ("window", "json_to_parquet", "parquet_to_json", "gaps", "alarms")
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,11 @@ class Workload:
     @property
     def suite(self) -> str:
         return self.script.parent.name
+
+    @property
+    def input(self) -> str:
+        """The suite whose data it reads."""
+        return "classic" if self.suite == "classic" else "further"
 
     def runs_on(self, engine: str) -> bool:
         match engine:
@@ -62,6 +67,7 @@ class Workload:
 
 
 WORKLOADS = {script.stem: Workload(script) for script in sorted(HERE.glob("workloads/*/*.pig"))}
+SUITES = sorted({each.suite for each in WORKLOADS.values()})
 
 
 def is_installed(peer: str) -> bool:

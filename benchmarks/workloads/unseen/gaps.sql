@@ -1,0 +1,1 @@
+SELECT id, cents - lag(cents, 1, 0) OVER (PARTITION BY customer ORDER BY id) FROM orders

@@ -1,0 +1,1 @@
+SELECT priority, shipped - day, count(*) FROM items JOIN orders ON id = order_id GROUP BY ALL
