@@ -21,6 +21,7 @@ SCRIPTS = {
     "group_before_copying": TABLE + "r = FOREACH (CUBE t BY CUBE(k, n)) GENERATE group, COUNT(cube), COUNT_STAR(cube);",
     "join_date_steps": TABLE + "r = FOREACH t GENERATE ToDate(n * 86400000L) AS d; r = FOREACH r GENERATE GetDay(d);",
     "read_numbers": TABLE + "r = FOREACH t GENERATE n;",
+    "change_case_late": INDEX.replace("TOKENIZE(line)", "TOKENIZE(UPPER(line))"),
     "count_tokens": WORDS + "r = FOREACH (GROUP words BY word) GENERATE group, COUNT(words);",
     "drop_repeats": INDEX,
     "filter_groups": TABLE + "r = FILTER (GROUP t BY k) BY COUNT(t) > 1;",

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 
 from pyglet_latin.optimizer.anti_join import anti_join
+from pyglet_latin.optimizer.change_case_late import change_case_late
 from pyglet_latin.optimizer.count_tokens import count_tokens
 from pyglet_latin.optimizer.drop_repeats import drop_repeats
 from pyglet_latin.optimizer.explode_tokens import explode_tokens
@@ -45,6 +46,7 @@ RULES: tuple[Callable[[Plan], Plan], ...] = (
     ignore_order,
     number_tags,
     count_tokens,
+    change_case_late,
     filter_groups,
     read_numbers,
 )
