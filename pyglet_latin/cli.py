@@ -35,6 +35,8 @@ def command() -> NoReturn:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # NumPy's threads would spin beside those that do the work. Dask starts its workers with the same setting.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # With fewer arenas, what one of Polars' threads frees another uses again, and fewer fresh pages are needed.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{(os.process_cpu_count() or 1) // 2 or 1}")
     status = main()
     gc.freeze()
     sys.exit(status)

@@ -26,9 +26,19 @@ _SMALLEST_MEMORY = 300 * 10**6
 _OUTLIVE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, lambda *_: None)"
 # Looking for cycles among the libraries' objects would take a fifth of a second, at the start and at the end.
 _COLLECT_SELDOM = "import atexit, gc\ngc.set_threshold(100_000)\natexit.register(gc.freeze)"
-_AMPLE_MEMORY = 3 * 10**9
-_FRUGAL = {"_RJEM_MALLOC_CONF": "dirty_decay_ms:100,muzzy_decay_ms:0", "ARROW_DEFAULT_MEMORY_POOL": "system"}
-"""For workers with less than that for a thread. Polars and Arrow would keep some 250 MB that they have freed."""
+_AMPLE_MEMORY = 4 * 10**9
+"""For each thread. With less, workers give freed memory back at once; with more, they keep it, which is faster."""
+_FRUGAL = {
+    "_RJEM_MALLOC_CONF": "dirty_decay_ms:100,muzzy_decay_ms:0",
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "MALLOC_TRIM_THRESHOLD_": str(2**16),
+    "MALLOC_MMAP_THRESHOLD_": str(2**17),
+}
+_GENEROUS = {
+    "_RJEM_MALLOC_CONF": "dirty_decay_ms:3000",
+    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+}
 _MESSAGE_SECONDS = 0.001
 _SETTINGS = {
     "distributed.admin.large-graph-warning-threshold": "1TB",
@@ -92,7 +102,8 @@ def _local_cluster(options: ClusterOptions, folder: str) -> LocalCluster:
     workers = options.workers or 1
     threads = options.threads or max(CPU_COUNT // workers, 1)
     memory = _memory_limit(options.memory_limit) if options.memory_limit else MEMORY_LIMIT // workers
-    environment = {"POLARS_MAX_THREADS": str(threads)} | (_FRUGAL if memory < _AMPLE_MEMORY * threads else {})
+    environment = {"POLARS_MAX_THREADS": str(threads)} | (_FRUGAL if memory < _AMPLE_MEMORY * threads else _GENEROUS)
+    environment["_RJEM_MALLOC_CONF"] += f",narenas:{threads // 2 or 1}"
     spawned = {"worker_class": _Nanny, "env": environment, "preload": [_OUTLIVE_CTRL_C, _COLLECT_SELDOM]}
     # Dask's transport within a process would look up this machine's address by way of a public one.
     return LocalCluster(
@@ -126,6 +137,8 @@ class _Nanny(Nanny):
     _starting: ClassVar[list[ModuleSpec | None]] = []
 
     async def instantiate(self) -> Any:
+        # glibc reads its settings when a process starts.
+        self.pre_spawn_env |= {name: value for name, value in self.env.items() if name.startswith("MALLOC_")}
         main = sys.modules["__main__"]
         self._starting.append(getattr(main, "__spec__", None))
         main.__spec__ = ModuleSpec("__main__", None)
