@@ -24,6 +24,7 @@ def test_rows_load_back_equal(rows):
 
 @settings(max_examples=60)
 @given(st.text(st.sampled_from('""",,\n\nab'), max_size=30), st.integers(1, 9))
+@example('""a""', 1)
 def test_any_file_cut_anywhere_reads_as_python_reads_it(text, cut):
     rows = list(csv.reader(io.StringIO(text + "\nend\n")))
     with scratch() as folder:

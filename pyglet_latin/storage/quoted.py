@@ -53,7 +53,10 @@ class Dialect:
         """A quote that is never closed holds the rest of its record."""
         fields = (records + self.delimiter).str.extract_all(f"(?s){self.field}{self._mark}|.+")
         text = pl.element().str.head(-1)
-        inside = text.str.replace(f'^( *)"({_INSIDE})"?', "${1}${2}").str.replace_all('""', '"', literal=True)
+        before, between, after = (pl.field(name) for name in "123")
+        parts = text.str.extract_groups(f'(?s)^( *)"({_INSIDE})"?(.*)')
+        joined = before + between.str.replace_all('""', '"', literal=True) + after
+        inside = parts.struct.eval(joined=joined).struct.field("joined")
         return fields.list.eval(pl.when(text.str.contains(f"^{self._opening}")).then(inside).otherwise(text))
 
     def records(self, data: bytes) -> pl.Series:
