@@ -6,8 +6,9 @@ import random
 import re
 from collections import Counter, defaultdict
 from datetime import date, timedelta
-from itertools import product
+from itertools import cycle, product
 
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -208,3 +209,11 @@ def test_bytes_that_are_no_text_among_many_json_lines(folder):
     (folder / "many").write_bytes(line % b"plain" * 50_000 + line % b"\xff")
     with pytest.raises(PigError, match="many is not utf-8 text"):
         rows_of("r = LOAD 'many' USING JsonLoader('who:(name:chararray)');")
+
+
+def test_keys_with_the_same_hash_stay_apart(session, monkeypatch):
+    real, ranges = pl.Expr.hash, cycle([2, 2**63])
+    monkeypatch.setattr(pl.Expr, "hash", lambda value, seed: real(value, seed) % next(ranges))
+    session.bind("a", [(each,) for each in "abcdab"], "k:chararray")
+    session.run("r = GROUP a BY k;")
+    assert [(key, len(bag)) for key, bag in session["r"].collect()] == [("a", 2), ("b", 2), ("c", 1), ("d", 1)]

@@ -1,6 +1,6 @@
 """One input of a Group: its rows become states before the shuffle where that pays, and one state per key after it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, islice
@@ -9,7 +9,7 @@ import polars as pl
 
 from pyglet_latin.engine.collecting import Batches, collect, collect_in_pieces
 from pyglet_latin.engine.expressions import with_values
-from pyglet_latin.engine.fingerprints import can_fingerprint, fingerprint, has_slow_keys
+from pyglet_latin.engine.fingerprints import can_fingerprint, grouped, has_slow_keys
 from pyglet_latin.engine.flow import Flow
 from pyglet_latin.engine.job import Job
 from pyglet_latin.engine.partitions import in_bundles
@@ -20,7 +20,6 @@ from pyglet_latin.values.keys import is_own_key, key
 _SAMPLED_ROWS, _SAMPLED_BYTES = 50_000, 2**22
 _FEW, _NEARLY_ALL = 0.4, 0.9
 """Shares of sampled rows that have a key of their own."""
-_FINGERPRINT, _FIRST_ROW = "#fingerprint", "#first row"
 
 
 @dataclass(frozen=True)
@@ -129,20 +128,11 @@ class Side:
             frame = frame.select(*keys, *states, pl.len().alias("#rows")).filter(pl.col("#rows") > 0).drop("#rows")
         elif has_few or not can_fingerprint(frame.collect_schema(), self.forms):
             frame = frame.group_by(*self.forms).agg(states)
+        elif has_slow_keys(rows := collect(frame), self.forms) or not self._is_plain:
+            frame = grouped(rows, self.forms, states, in_lists=not self._is_plain)
         else:
-            frame = _by_texts(collect(frame), self.forms, states, builds_lists=not self._is_plain)
+            frame = rows.lazy().group_by(*self.forms).agg(states)
         reducers = {name: each.reducer for name, each in self.measures.items() if each.reducer}
         settled = {name: each.settle(pl.col(name), merging) for name, each in reducers.items() if each.settle}
         shrunk = {name: each.shrink for name, each in self.measures.items() if each.shrink}
         return with_values(frame.with_columns(**settled), shrunk)
-
-
-def _by_texts(rows: pl.DataFrame, keys: Sequence[str], states: list[pl.Expr], *, builds_lists: bool) -> pl.LazyFrame:
-    if not builds_lists and not has_slow_keys(rows, keys):
-        return rows.lazy().group_by(*keys).agg(states)
-    numbered = rows.lazy().with_row_index(_FIRST_ROW)
-    groups = collect(numbered.group_by(fingerprint(keys).alias(_FINGERPRINT)).agg(pl.col(_FIRST_ROW).min(), *states))
-    # Until it is copied, a text keeps the whole buffer that it lies in alive.
-    copied = [pl.col(pl.String) + ""] if 2 * groups.height < rows.height else []
-    found = collect(rows.lazy().select(*keys).gather(groups[_FIRST_ROW]).with_columns(copied))
-    return found.hstack(groups.drop(_FINGERPRINT, _FIRST_ROW)).lazy()

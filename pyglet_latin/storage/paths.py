@@ -94,7 +94,7 @@ def _normal(root: str, path: str) -> str:
 
 
 def is_local(url: str) -> bool:
-    return not _ROOT.match(url)
+    return url.startswith("/") or not _ROOT.match(url)
 
 
 def is_opaque(url: str) -> bool:
