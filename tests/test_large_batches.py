@@ -114,6 +114,8 @@ def test_repeated_dates_give_what_each_gives_alone(folder):
         r = FOREACH d GENERATE at, GetYear(day), ToString(AddDuration(day, 'P30D'), 'yyyy-MM');"""
     expected = [(at, day and day.year, day and f"{day + timedelta(30):%Y-%m}") for at, day in enumerate(days)]
     assert rows_of(script) == expected
+    apart = "r = FOREACH t GENERATE DaysBetween(ToDate(text, 'yyyy-MM-dd', 'UTC'), ToDate(at % 3 * 86400000L));"
+    assert rows_of(script + apart) == [(day and (day - date(1970, 1, 1 + at % 3)).days,) for at, day in enumerate(days)]
     with (folder / "t").open("a") as file:
         file.write("2020-13-45\t0\n")
     with pytest.raises(PigError, match="2020-13-45"):

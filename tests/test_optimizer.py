@@ -24,6 +24,7 @@ SCRIPTS = {
     "change_case_late": INDEX.replace("TOKENIZE(line)", "TOKENIZE(UPPER(line))"),
     "count_tokens": WORDS + "r = FOREACH (GROUP words BY word) GENERATE group, COUNT(words);",
     "drop_repeats": INDEX,
+    "filter_before_sharing": TABLE + "SPLIT t INTO a IF n < 2, b IF k == 'a'; r = UNION a, b;",
     "filter_groups": TABLE + "r = FILTER (GROUP t BY k) BY COUNT(t) > 1;",
     "explode_tokens": WORDS + "r = words;",
     "flatten_unions": TABLE + "r = UNION t, t; r = UNION r, t;",

@@ -7,6 +7,7 @@ import sys
 from datetime import UTC, datetime
 from decimal import Decimal
 
+import cloudpickle
 import dask.bag
 import pandas as pd
 import polars as pl
@@ -245,3 +246,13 @@ print([name for name in ("distributed", "pandas", "prompt_toolkit") if name in s
 
 def test_the_manual(folder):
     run_examples("docs/python-api.md")
+
+
+def test_each_task_gets_only_its_own_part_of_a_bound_frame(session):
+    texts = [f"a text that is not short {number}" for number in range(20_000)]
+    session.bind("a", pl.DataFrame({"text": texts}))
+    session.run("SET pig.maxCombinedSplitSize 20000;")
+    bag = session["a"].to_bag()
+    assert bag.npartitions > 20
+    assert len(cloudpickle.dumps(bag)) < 3 * sum(map(len, texts))
+    assert bag.pluck(0).compute(scheduler="sync") == texts

@@ -53,8 +53,8 @@ class _Compiler:
     def share_by_value(self, values: Iterable[Expr]) -> None:
         """Costly values of one column are computed together, and once for each of its values if those repeat."""
         by_source = defaultdict[Expr, list[Expr]](list)
-        for value in dict.fromkeys(values):
-            if len(value.columns) == 1 and any(map(_is_costly, parts := list(value.walk()))) and value.is_repeatable:
+        for value in dict.fromkeys(part for each in values for part in _over_one_column(each)):
+            if any(map(_is_costly, parts := list(value.walk()))) and value.is_repeatable:
                 by_source[next(part for part in parts if isinstance(part, ex.Column))].append(value)
         for source, own in by_source.items():
             if source.type in (*TEXTS, *INTEGERS):
@@ -135,6 +135,15 @@ class _Compiler:
         return per_batch(
             run, [*map(pl.col, columns)] or [pl.int_range(pl.len())], dtype(value.type), whole=_draws(value)
         )
+
+
+def _over_one_column(value: Expr) -> list[Expr]:
+    """Its largest parts that need just one column, and that every row reaches."""
+    if len(value.columns) == 1:
+        return [value]
+    if not value.columns or value.binds_element or isinstance(value, ex.Case | ex.And | ex.Or):
+        return []
+    return [part for arg in value.args for part in _over_one_column(arg)]
 
 
 def _is_costly(part: Expr) -> bool:

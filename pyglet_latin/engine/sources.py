@@ -10,7 +10,7 @@ import polars as pl
 from pyglet_latin.engine.collecting import Batches
 from pyglet_latin.engine.flow import Flow, call, references
 from pyglet_latin.engine.job import Job
-from pyglet_latin.engine.partitions import frame_size, one_batch
+from pyglet_latin.engine.partitions import Partition, frame_size, one_batch
 from pyglet_latin.engine.runners import MEGABYTE
 from pyglet_latin.errors import located
 from pyglet_latin.plan.expressions import Column
@@ -102,9 +102,9 @@ def given(job: Job, operator: Given) -> Flow:
     frame = rows.to_frame(operator.row.name)
     size = frame_size(frame)
     step = max(ceil(frame.height * job.scan_bytes(size) / max(size, 1)), 1)
-    return Flow.of(
-        (call(one_batch, frame.slice(start, step)) for start in range(0, max(frame.height, 1), step)), [], size
-    )
+    # Pickled by itself, a slice would take along the texts of the whole frame.
+    slices = (Partition([frame.slice(start, step)]) for start in range(0, max(frame.height, 1), step))
+    return Flow.of((call(one_batch, each) for each in slices), [], size)
 
 
 def _from_tuples(row: Column, tuples: Iterable[Any]) -> Batches:

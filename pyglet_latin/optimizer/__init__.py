@@ -7,6 +7,7 @@ from pyglet_latin.optimizer.change_case_late import change_case_late
 from pyglet_latin.optimizer.count_tokens import count_tokens
 from pyglet_latin.optimizer.drop_repeats import drop_repeats
 from pyglet_latin.optimizer.explode_tokens import explode_tokens
+from pyglet_latin.optimizer.filter_before_sharing import filter_before_sharing
 from pyglet_latin.optimizer.filter_groups import filter_groups
 from pyglet_latin.optimizer.flatten_unions import flatten_unions
 from pyglet_latin.optimizer.fuse_bags import fuse_bags
@@ -35,6 +36,7 @@ RULES: tuple[Callable[[Plan], Plan], ...] = (
     name_positions,
     push_filters,
     anti_join,
+    filter_before_sharing,
     prune_columns,
     group_before_copying,
     join_date_steps,

@@ -15,14 +15,22 @@ def length(text: pl.Expr) -> pl.Expr:
 
 
 def _lengths(texts: pl.Series) -> pl.Series:
-    """One search of all the texts costs a fraction of one search of each."""
     lengths = texts.str.len_chars()
-    has_wide = lengths.sum() < texts.str.len_bytes().sum() and texts.str.join("").str.contains(_WIDE).item()
-    return lengths + texts.str.count_matches(_WIDE) if has_wide else lengths
+    return lengths + texts.str.count_matches(_WIDE) if _any_wide(texts) else lengths
+
+
+def _any_wide(texts: pl.Series) -> bool:
+    """One search of all the texts costs a fraction of one search of each."""
+    whole = texts.str.join("").str
+    return bool(whole.len_chars().item() < whole.len_bytes().item() and whole.contains(_WIDE).item())
 
 
 def _has_wide(text: pl.Expr, *others: pl.Expr) -> pl.Expr:
-    return text.str.contains(_WIDE)
+    return per_batch(_are_wide, [text], pl.Boolean())
+
+
+def _are_wide(texts: pl.Series) -> pl.Series:
+    return texts.str.contains(_WIDE) if _any_wide(texts) else pl.repeat(False, len(texts), eager=True)
 
 
 def _units(text: str) -> str:
