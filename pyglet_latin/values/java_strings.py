@@ -21,8 +21,8 @@ def _lengths(texts: pl.Series) -> pl.Series:
 
 def _any_wide(texts: pl.Series) -> bool:
     """One search of all the texts costs a fraction of one search of each."""
-    whole = texts.str.join("").str
-    return bool(whole.len_chars().item() < whole.len_bytes().item() and whole.contains(_WIDE).item())
+    is_ascii = texts.str.len_chars().sum() == texts.str.len_bytes().sum()
+    return not is_ascii and bool(texts.str.join("").str.contains(_WIDE).item())
 
 
 def _has_wide(text: pl.Expr, *others: pl.Expr) -> pl.Expr:
