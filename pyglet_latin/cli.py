@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NoReturn
 from pyglet_latin import limits
 from pyglet_latin.arguments import parse_arguments
 from pyglet_latin.credentials import masked
+from pyglet_latin.engine.options import arena_setting
 from pyglet_latin.errors import PigError, located
 from pyglet_latin.source import Source
 from pyglet_latin.syntax.parameters import Parameters
@@ -35,8 +36,7 @@ def command() -> NoReturn:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # NumPy's threads would spin beside those that do the work. Dask starts its workers with the same setting.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # With fewer arenas, what one of Polars' threads frees another uses again, and fewer fresh pages are needed.
-    os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{(os.process_cpu_count() or 1) // 2 or 1}")
+    os.environ.setdefault("_RJEM_MALLOC_CONF", arena_setting(os.process_cpu_count() or 1))
     status = main()
     gc.freeze()
     sys.exit(status)

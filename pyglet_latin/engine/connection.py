@@ -16,7 +16,7 @@ from distributed import Client, LocalCluster, Nanny
 from distributed.system import MEMORY_LIMIT
 from distributed.utils import silence_logging_cmgr
 
-from pyglet_latin.engine.options import ClusterOptions
+from pyglet_latin.engine.options import ClusterOptions, arena_setting
 from pyglet_latin.errors import PigError
 
 _log = logging.getLogger("pyglet_latin")
@@ -103,7 +103,7 @@ def _local_cluster(options: ClusterOptions, folder: str) -> LocalCluster:
     threads = options.threads or max(CPU_COUNT // workers, 1)
     memory = _memory_limit(options.memory_limit) if options.memory_limit else MEMORY_LIMIT // workers
     environment = {"POLARS_MAX_THREADS": str(threads)} | (_FRUGAL if memory < _AMPLE_MEMORY * threads else _GENEROUS)
-    environment["_RJEM_MALLOC_CONF"] += f",narenas:{threads // 2 or 1}"
+    environment["_RJEM_MALLOC_CONF"] += f",{arena_setting(threads)}"
     spawned = {"worker_class": _Nanny, "env": environment, "preload": [_OUTLIVE_CTRL_C, _COLLECT_SELDOM]}
     # Dask's transport within a process would look up this machine's address by way of a public one.
     return LocalCluster(

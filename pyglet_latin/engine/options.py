@@ -17,3 +17,8 @@ class ClusterOptions:
     @property
     def demands_cluster(self) -> bool:
         return any(each is not None for each in (self.scheduler, self.workers, self.dashboard))
+
+
+def arena_setting(threads: int) -> str:
+    """For jemalloc. With few arenas, what one of Polars' threads frees another uses again."""
+    return f"narenas:{threads // 2 or 1}"
