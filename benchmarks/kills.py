@@ -9,9 +9,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from distributed import Client, LocalCluster
+from distributed import Client
 from make_data import add_data_options, ensure_data
 from measure import machine, markdown_table, measure
+from scaling import running_cluster
 from suites import OURS, WORKLOADS
 
 TF_IDF = WORKLOADS["tf_idf"]
@@ -21,14 +22,10 @@ MOMENTS = {"early": 0.2, "midway": 0.5, "late": 0.8}
 
 def run(data: Path, kill_after: float | None) -> tuple[float, str]:
     """The seconds and the digest, on a new cluster."""
-    with (
-        TemporaryDirectory() as folder,
-        LocalCluster(n_workers=3, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
-        Client(cluster) as client,
-    ):
+    with TemporaryDirectory() as folder, running_cluster(workers=3) as scheduler, Client(scheduler) as client:
         victim = min(client.run(os.getpid).values())
         out, start = Path(folder, "out"), time.perf_counter()
-        flags = ["-d", "ERROR", "--scheduler", cluster.scheduler_address]
+        flags = ["-d", "ERROR", "--scheduler", scheduler]
         with subprocess.Popen(TF_IDF.command(OURS, data, out, flags)) as job:
             if kill_after:
                 time.sleep(kill_after)

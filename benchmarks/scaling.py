@@ -88,8 +88,8 @@ def session_cases(data: Path) -> Iterator[dict[str, Case]]:
 
 
 @contextmanager
-def running_cluster() -> Iterator[str]:
-    """The address of `dask scheduler`, with two `dask worker` processes of one thread each."""
+def running_cluster(workers: int = 2) -> Iterator[str]:
+    """The address of `dask scheduler`, with `dask worker` processes of one thread each."""
     from distributed import Client
 
     with ExitStack() as stack:
@@ -104,13 +104,13 @@ def running_cluster() -> Iterator[str]:
             "127.0.0.1:0",
         ]
         environment = child_environment({"POLARS_MAX_THREADS": "1", "DASK_LOGGING__DISTRIBUTED": "error"})
-        for role in (["scheduler", "--port", "0"], ["worker", "--nworkers", "2", "--nthreads", "1"]):
+        for role in (["scheduler", "--port", "0"], ["worker", "--nworkers", str(workers), "--nthreads", "1"]):
             process = stack.enter_context(
                 subprocess.Popen([sys.executable, "-m", "dask", *role, *shared], env=environment)
             )
             stack.callback(process.terminate)
         with Client(scheduler_file=str(file), timeout=60) as client:
-            client.wait_for_workers(2, timeout=60)
+            client.wait_for_workers(workers, timeout=60)
             address = client.scheduler.address
         yield address
 
